@@ -1,0 +1,43 @@
+// Package parallel spreads numbered tasks over the processor's cores.
+//
+// Callers cut their work by its size, never by the number of workers, so that results are the same
+// for any number of threads.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Workers is the most tasks that run at once.
+func Workers() int { return runtime.GOMAXPROCS(0) }
+
+// For calls task(worker, i) for each i in [0, n) and waits for all of them.
+// Calls with the same worker, which is below [Workers], never overlap, so it can index scratch memory.
+func For(n int, task func(worker, i int)) {
+	workers := min(n, Workers())
+	if workers <= 1 {
+		for i := range n {
+			task(0, i)
+		}
+		return
+	}
+	var next atomic.Int64
+	var running sync.WaitGroup
+	work := func(worker int) {
+		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			task(worker, i)
+		}
+	}
+	for worker := 1; worker < workers; worker++ {
+		running.Go(func() { work(worker) })
+	}
+	work(0)
+	running.Wait()
+}
+
+// Ranges cuts [0, n) into pieces of the given size and calls task on each, as [For] does.
+func Ranges(n, size int, task func(worker, from, to int)) {
+	For((n+size-1)/size, func(worker, i int) { task(worker, i*size, min(n, (i+1)*size)) })
+}

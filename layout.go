@@ -1,0 +1,61 @@
+package retrodict
+
+import "slices"
+
+// Layout says which unknown is which step of which species.
+type Layout struct {
+	Species, Steps int
+	Interleaved    bool
+	// Links has one entry a ratio. In a valid problem they form a forest, and a link comes after that of its parent.
+	Links []SpeciesLink
+}
+
+// SpeciesLink is a [Ratio] by number: Low ≤ Child/Parent ≤ High.
+type SpeciesLink struct {
+	Child, Parent int
+	Low, High     float64
+	// Ratio is its index in Problem.Ratios.
+	Ratio int
+}
+
+// Layout returns the layout of a valid problem. Without Species, all unknowns are steps of one species.
+func (p *Problem) Layout() Layout {
+	_, n := p.Dims()
+	species := max(1, len(p.Species))
+	layout := Layout{Species: species, Steps: n / species, Interleaved: p.Interleaved}
+	var follow func(parent string)
+	follow = func(parent string) {
+		for i, r := range p.Ratios {
+			if r.Denominator == parent {
+				layout.Links = append(layout.Links, SpeciesLink{
+					Child: slices.Index(p.Species, r.Numerator), Parent: slices.Index(p.Species, parent),
+					Low: min(r.Low, r.High), High: max(r.Low, r.High), Ratio: i,
+				})
+				follow(r.Numerator)
+			}
+		}
+	}
+	for _, name := range p.Species {
+		if !slices.ContainsFunc(p.Ratios, func(r Ratio) bool { return r.Numerator == name }) {
+			follow(name)
+		}
+	}
+	return layout
+}
+
+// Index returns the column of M that belongs to one step of one species.
+func (l Layout) Index(species, step int) int {
+	if l.Interleaved {
+		return step*l.Species + species
+	}
+	return species*l.Steps + step
+}
+
+// Profile returns the steps of one species out of n values.
+func (l Layout) Profile(x []float64, species int) []float64 {
+	profile := make([]float64, l.Steps)
+	for step := range profile {
+		profile[step] = x[l.Index(species, step)]
+	}
+	return profile
+}

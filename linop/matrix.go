@@ -1,0 +1,44 @@
+package linop
+
+import (
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/retrodict/retrodict/internal/dense"
+)
+
+// Matrix is an operator whose entries can be read, a block of rows at a time. It may be dense,
+// sparse, or a file too large to hold in memory.
+type Matrix interface {
+	Operator[float64]
+	// RowBlock returns rows [from, to), one after another. It returns its own memory, which the caller
+	// must not change, or fills and returns buffer, which has room for them. It is safe for concurrent use.
+	RowBlock(buffer []float64, from, to int) []float64
+}
+
+// AsMatrix returns m as a [Matrix]. It copies only what is neither one already nor a whole *mat.Dense.
+func AsMatrix(m mat.Matrix) Matrix {
+	if matrix, ok := m.(Matrix); ok {
+		return matrix
+	}
+	whole, ok := m.(*mat.Dense)
+	if !ok || whole.RawMatrix().Stride != whole.RawMatrix().Cols {
+		whole = mat.DenseCopyOf(m)
+	}
+	raw := whole.RawMatrix()
+	return denseMatrix{dense.View(raw.Rows, raw.Cols, raw.Data)}
+}
+
+type denseMatrix struct{ entries dense.Matrix }
+
+func (m denseMatrix) Dims() (rows, cols int) { return m.entries.Rows, m.entries.Cols }
+
+func (m denseMatrix) Apply(dst, x []float64) { m.entries.MulVec(dst, x) }
+
+func (m denseMatrix) Adjoint(dst, y []float64) {
+	clear(dst)
+	m.entries.AddMulVecT(dst, y)
+}
+
+func (m denseMatrix) RowBlock(_ []float64, from, to int) []float64 {
+	return m.entries.Data[from*m.entries.Cols : to*m.entries.Cols]
+}

@@ -1,0 +1,65 @@
+package retrodict
+
+// Result is an estimate of x and what the method learned on the way.
+type Result struct {
+	Method     string
+	Converged  bool
+	Iterations int
+
+	// X is the estimate, in the order of M's columns.
+	X []float64
+	// Posterior gives intervals. It is nil for methods that have none.
+	Posterior Posterior
+	// Ratios has one entry for each of Problem.Ratios, or none from a method that does not judge them.
+	Ratios []RatioEvidence
+
+	// Fitted holds the p modelled readings: M·X, plus Background.
+	Fitted []float64
+	// Background holds the background under each reading, when the problem asks for one.
+	Background []float64
+	// Visibility says how well each unknown is seen: the signal-to-noise ratio that the readings would
+	// show if its species' largest step were released there.
+	Visibility []float64
+	// Unseen lists the unknowns that no reading could tell anything about. X holds their first guess, or 0.
+	// Their own intervals have no upper end, and the intervals of sums take them as fixed.
+	Unseen []int
+	// Unexplained lists the detections that no release could cause, because their rows of M are empty.
+	Unexplained []int
+	// Faulty lists the readings that the method set aside.
+	Faulty []int
+
+	// Learned names what the method chose or measured, such as "alpha", "noise_sd", "elbo" or "rhat".
+	Learned map[string]float64
+	// Traces show how the method converged.
+	Traces []Trace
+	// Warnings are what the user should know before relying on the estimate.
+	Warnings []Warning
+}
+
+// Posterior gives central intervals that hold with a probability, level, between 0 and 1.
+type Posterior interface {
+	// Interval bounds Σ weights[i]·x[i].
+	Interval(weights []float64, level float64) (lower, upper float64)
+	// Marginals bounds each unknown on its own.
+	Marginals(level float64) (lower, upper []float64)
+	// Quotient bounds (Σ numerator[i]·x[i]) / (Σ denominator[i]·x[i]).
+	Quotient(numerator, denominator []float64, level float64) (lower, upper float64)
+}
+
+// RatioEvidence says what decided a ratio.
+type RatioEvidence struct {
+	// FromData is false when the answer mostly repeats the given range, or is held in by one of its ends.
+	FromData bool
+}
+
+// Trace is one quantity over the iterations, or over the draws of one chain.
+type Trace struct {
+	Name   string
+	Values []float64
+}
+
+// Warning is a caveat with a stable code for programs and a message for people.
+type Warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
