@@ -1,0 +1,34 @@
+package cli
+
+import "github.com/spf13/cobra"
+
+// commands lists the commands in the order of the help.
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		newDemoCommand(),
+		// solve
+
+		// compare
+
+		// matrix
+
+		// deblur
+
+		// tomo
+
+		// inspect
+	}
+}
+
+// demos lists the built-in examples. The first is the default.
+func demos() []demo {
+	return []demo{
+		// release
+
+		// toy, lecture
+
+		// deblur
+
+		// tomo
+	}
+}
