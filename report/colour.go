@@ -1,0 +1,91 @@
+package report
+
+import (
+	"fmt"
+	"image/color"
+	"math"
+	"strings"
+)
+
+// Colour is the colour of a layer. The zero value is Blue.
+type Colour int
+
+// The colours can be told apart with the common kinds of colour blindness.
+const (
+	Blue Colour = iota
+	Orange
+	Green
+	Purple
+	Sky
+	Gold
+	Brown
+	Red
+	Grey
+	Black
+)
+
+// Nth returns the colour of the i-th of several series.
+func Nth(i int) Colour { return Colour(i % int(Black+1)) }
+
+func (c Colour) css() string {
+	return [...]string{"#0b67a8", "#d55e00", "#009e73", "#b0569b", "#56b4e9", "#d9a000", "#7f5539", "#b3202c", "#8a929b", "#1b1f24"}[Nth(int(c))]
+}
+
+// Scale turns values into colours, and shows as a bar under its plot.
+type Scale struct {
+	Label string
+	// Min and Max are the values at its ends. When they are equal, the data set them.
+	Min, Max float64
+	Log      bool
+	// Diverging runs from blue through grey to red, in place of dark to light.
+	Diverging bool
+}
+
+// fitted returns the scale with its ends set.
+func (s Scale) fitted(values []float64) Scale {
+	if s.Min == s.Max {
+		seen := newExtent(s.Log)
+		seen.add(values...)
+		s.Min, s.Max = seen.low, seen.high
+	}
+	return s
+}
+
+func (s Scale) stops() []color.NRGBA {
+	if s.Diverging {
+		return []color.NRGBA{{33, 82, 160, 255}, {103, 169, 207, 255}, {214, 214, 210, 255}, {239, 138, 98, 255}, {178, 24, 43, 255}}
+	}
+	return []color.NRGBA{{40, 24, 84, 255}, {56, 84, 140, 255}, {34, 144, 140, 255}, {98, 200, 98, 255}, {250, 230, 60, 255}}
+}
+
+// colour is transparent for NaN.
+func (s Scale) colour(v float64) color.NRGBA {
+	if math.IsNaN(v) {
+		return color.NRGBA{}
+	}
+	share := (v - s.Min) / (s.Max - s.Min)
+	if s.Log {
+		share = math.Log(v/s.Min) / math.Log(s.Max/s.Min)
+	}
+	if math.IsNaN(share) {
+		share = 0
+	}
+	stops := s.stops()
+	place := min(max(share, 0), 1) * float64(len(stops)-1)
+	i := min(int(place), len(stops)-2)
+	mix := func(a, b uint8) uint8 {
+		return uint8(math.Round(float64(a) + (place-float64(i))*(float64(b)-float64(a))))
+	}
+	return color.NRGBA{mix(stops[i].R, stops[i+1].R), mix(stops[i].G, stops[i+1].G), mix(stops[i].B, stops[i+1].B), 255}
+}
+
+func hexColour(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
+
+func (s Scale) legend(m *markup) {
+	var stops []string
+	for _, stop := range s.stops() {
+		stops = append(stops, hexColour(stop))
+	}
+	m.put(`<span>%s %s<i class="bar" style="background:linear-gradient(90deg,%s)"></i>%s</span>`,
+		s.Label, shortFigure(s.Min), strings.Join(stops, ","), shortFigure(s.Max))
+}
