@@ -6,20 +6,61 @@ import "time"
 type Measurements struct {
 	// Value is NaN for a missing reading, and 0 for one below its detection limit.
 	Value []float64
+	// Unit is the unit of the readings, if the file states it.
+	Unit string
+	// Line is the line of each reading in its table, from 1. It is nil for readings from an array.
+	Line []int
+	// Species names what each reading measured, or is nil.
+	Species []string
 	Details
 }
 
-// Details describe readings. Each field has one entry a reading, or is nil when unknown.
+// Details describe readings. Each slice has one entry a reading, or is nil when unknown.
 type Details struct {
 	Station []string
 	// Lon and Lat are in degrees, NaN where not given.
 	Lon, Lat []float64
 	// Start and End bound the sampling period. They are the zero time where not given.
 	Start, End []time.Time
+	// Undated says that the file gave times as bare numbers, with no unit or origin. Start and End then hold
+	// them as [UndatedTime] does, and only [UndatedNumber] of them means anything to a reader.
+	Undated bool
 	// Sigma is the standard deviation of the reading, 0 where not given.
 	Sigma []float64
 	// Limit is the detection limit, 0 where not given.
 	Limit []float64
 	// Below marks readings of which only this is known: they are under their Limit.
 	Below []bool
+}
+
+// UndatedTime holds a time that has no unit or origin, as that many hours after 1970 began.
+func UndatedTime(number float64) time.Time { return time.UnixMilli(int64(number * 3.6e6)).UTC() }
+
+// UndatedNumber undoes [UndatedTime].
+func UndatedNumber(t time.Time) float64 { return float64(t.UnixMilli()) / 3.6e6 }
+
+// Select returns the details of the given readings, in the given order.
+func (d Details) Select(rows []int) Details {
+	return Details{
+		Station: pick(d.Station, rows), Lon: pick(d.Lon, rows), Lat: pick(d.Lat, rows),
+		Start: pick(d.Start, rows), End: pick(d.End, rows), Undated: d.Undated,
+		Sigma: pick(d.Sigma, rows), Limit: pick(d.Limit, rows), Below: pick(d.Below, rows),
+	}
+}
+
+// Select returns the given readings, in the given order.
+func (m *Measurements) Select(rows []int) *Measurements {
+	return &Measurements{Value: pick(m.Value, rows), Unit: m.Unit, Line: pick(m.Line, rows),
+		Species: pick(m.Species, rows), Details: m.Details.Select(rows)}
+}
+
+func pick[T any](all []T, rows []int) []T {
+	if all == nil {
+		return nil
+	}
+	picked := make([]T, len(rows))
+	for i, row := range rows {
+		picked[i] = all[row]
+	}
+	return picked
 }
