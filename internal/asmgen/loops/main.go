@@ -13,6 +13,7 @@ package main
 
 //go:generate go run . -export -dir ../../vec -pkg vec -out ../../vec/loops_amd64.s -stubs ../../vec/loops_amd64.go
 //go:generate go run . -dir ../../edge -pkg edge -out ../../edge/loops_amd64.s -stubs ../../edge/loops_amd64.go
+//go:generate go run . -dir ../../fft -pkg fft -out ../../fft/loops_amd64.s -stubs ../../fft/loops_amd64.go
 
 import (
 	"flag"
