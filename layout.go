@@ -59,3 +59,15 @@ func (l Layout) Profile(x []float64, species int) []float64 {
 	}
 	return profile
 }
+
+// Families returns, for each species, the species without a parent that its ratios lead to.
+func (l Layout) Families() []int {
+	family := make([]int, l.Species)
+	for species := range family {
+		family[species] = species
+	}
+	for _, link := range l.Links {
+		family[link.Child] = family[link.Parent]
+	}
+	return family
+}

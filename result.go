@@ -18,12 +18,13 @@ type Result struct {
 	// Background holds the background under each reading, when the problem asks for one.
 	Background []float64
 	// Visibility says how well each unknown is seen: the signal-to-noise ratio that the readings would
-	// show if its species' largest step were released there.
+	// show if a typical active step of the estimate were released there. It is nil for an Operator.
 	Visibility []float64
-	// Unseen lists the unknowns that no reading could tell anything about. X holds their first guess, or 0.
-	// Their own intervals have no upper end, and the intervals of sums take them as fixed.
+	// Unseen lists the unknowns whose Visibility is under 1. Their own intervals have no upper end.
+	// The default method gives them their first guess, or 0, and takes them as fixed in the intervals of sums.
 	Unseen []int
-	// Unexplained lists the detections that no release could cause, because their rows of M are empty.
+	// Unexplained lists the detections that no release could cause: their rows of M are empty, and they
+	// stand clear of the background and of the scatter in such rows.
 	Unexplained []int
 	// Faulty lists the readings that the method set aside.
 	Faulty []int

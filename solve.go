@@ -1,6 +1,7 @@
 package retrodict
 
 import (
+	"cmp"
 	"context"
 	"errors"
 )
@@ -43,11 +44,24 @@ func Solve(ctx context.Context, problem *Problem, method Method, settings *Setti
 	if settings == nil {
 		settings = &Settings{}
 	}
-	result, err := method.Estimate(ctx, problem, *settings)
+	if method == nil {
+		return nil, errors.New("no method given: bayes.Auto{} is the usual choice")
+	}
+	if err := cmp.Or(settings.validate(), problem.Validate()); err != nil {
+		return nil, err
+	}
+	found, err := surveyMatrix(ctx, problem)
 	if err != nil {
 		return nil, err
 	}
-	result.Method = method.Name()
+	result, err := method.Estimate(ctx, problem, *settings)
+	if err == nil {
+		result.Method = method.Name()
+		err = found.explain(problem, result)
+	}
+	if err = cmp.Or(readFailure(problem), err); err != nil {
+		return nil, err
+	}
 	if !result.Converged && !settings.FixedIterations {
 		return result, ErrNotConverged
 	}

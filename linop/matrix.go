@@ -1,6 +1,8 @@
 package linop
 
 import (
+	"context"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict/internal/dense"
@@ -41,4 +43,25 @@ func (m denseMatrix) Adjoint(dst, y []float64) {
 
 func (m denseMatrix) RowBlock(_ []float64, from, to int) []float64 {
 	return m.entries.Data[from*m.entries.Cols : to*m.entries.Cols]
+}
+
+// blockEntries is the size of the blocks in which rows are read: small enough for the level 2 cache.
+const blockEntries = 1 << 16
+
+// EachRow calls visit on rows [from, to) in order. A row is valid only during its call, and must not be changed.
+// It stops early only when the context ends.
+func EachRow(ctx context.Context, m Matrix, from, to int, visit func(i int, row []float64)) error {
+	_, cols := m.Dims()
+	step := max(1, blockEntries/cols)
+	var buffer []float64
+	if _, inMemory := m.(denseMatrix); !inMemory {
+		buffer = make([]float64, min(step, to-from)*cols)
+	}
+	for ; from < to && ctx.Err() == nil; from += step {
+		block := m.RowBlock(buffer, from, min(from+step, to))
+		for i := range min(step, to-from) {
+			visit(from+i, block[i*cols:(i+1)*cols])
+		}
+	}
+	return ctx.Err()
 }

@@ -1,0 +1,196 @@
+package dense
+
+import (
+	"math"
+
+	"github.com/retrodict/retrodict/internal/parallel"
+)
+
+// Cholesky factors a positive definite matrix as UᵀU, in the matrix's own memory.
+// It allocates only when the size changes, and above a few hundred rows, to start threads.
+// The zero value is ready for use.
+type Cholesky struct {
+	// Stop, if set, is asked between large pieces of work. Once it returns true, results mean nothing.
+	Stop func() bool
+
+	u           *Symmetric
+	reciprocals []float64 // of U's diagonal
+	w           panels    // U⁻ᵀ
+}
+
+// Factor overwrites s with its factor, and reports whether s was positive definite.
+func (c *Cholesky) Factor(s *Symmetric) bool {
+	c.u = s
+	if len(c.reciprocals) != s.blocks*width {
+		c.reciprocals, c.w = make([]float64, s.blocks*width), panels{}
+	}
+	s.padDiagonal(1)
+	for index := 0; index*patch < s.blocks; index++ {
+		rows := patchAt(index, s.blocks)
+		update := product{c: s.panels, a: s.panels, b: s.panels, alpha: -1, upper: true}
+		update.add(rows, rows, span{0, rows.from})
+		for i := rows.from; i < rows.to; i++ {
+			update.add(span{i, i + 1}, span{i, rows.to}, span{rows.from, i})
+			if !factorBlock((*[blockSize]float64)(s.block(i, i)), (*[width]float64)(c.reciprocals[i*width:])) {
+				return false
+			}
+			c.substitute(s.panels, i, span{i + 1, rows.to})
+		}
+		c.eliminateAll(s.panels, rows, span{rows.to, s.blocks}, false)
+	}
+	return true
+}
+
+// padDiagonal sets the diagonal of the padding, which must be 1 to factor and 0 for anything else.
+func (s *Symmetric) padDiagonal(v float64) {
+	for i := s.n; i < s.blocks*width; i++ {
+		s.data[s.index(i, i)] = v
+	}
+}
+
+func factorBlock(a *[blockSize]float64, reciprocals *[width]float64) bool {
+	for i := range width {
+		row := (*[width]float64)(a[i*width:])
+		if !(row[i] > 0) || math.IsInf(row[i], 1) {
+			return false
+		}
+		// Eliminating with the unscaled row keeps the square root off the critical path.
+		inverse := 1 / row[i]
+		for below := i + 1; below < width; below++ {
+			factor, target := row[below]*inverse, (*[width]float64)(a[below*width:])
+			for j := below; j < width; j++ {
+				target[j] -= factor * row[j]
+			}
+		}
+		reciprocals[i] = math.Sqrt(inverse)
+		for j := i; j < width; j++ {
+			row[j] *= reciprocals[i]
+		}
+	}
+	return true
+}
+
+// substitute divides block row i of b by the transpose of U's diagonal block.
+func (c *Cholesky) substitute(b panels, i int, cols span) {
+	if cols.from < cols.to {
+		active().substitute(b.block(i, cols.from), b.stride, cols.to-cols.from, c.u.block(i, i), c.reciprocals[i*width:])
+	}
+}
+
+// eliminate solves Uᵀz = b in place for some block rows, those above them being solved already.
+func (c *Cholesky) eliminate(b panels, rows, cols span, lower bool) {
+	if c.stopped() {
+		return
+	}
+	update := product{c: b, a: c.u.panels, b: b, alpha: -1, lower: lower}
+	update.add(rows, cols, span{0, rows.from})
+	for i := rows.from; i < rows.to; i++ {
+		filled := cols
+		if lower {
+			filled.to = min(cols.to, i+1)
+		}
+		update.add(span{i, i + 1}, filled, span{rows.from, i})
+		c.substitute(b, i, filled)
+	}
+}
+
+func (c *Cholesky) stopped() bool { return c.Stop != nil && c.u.blocks >= threadedFrom && c.Stop() }
+
+// eliminateAll is eliminate for any number of columns, which are independent of each other.
+func (c *Cholesky) eliminateAll(b panels, rows, cols span, lower bool) {
+	if c.u.blocks < threadedFrom {
+		c.eliminate(b, rows, cols, lower)
+		return
+	}
+	parallel.Ranges(cols.to-cols.from, patch/2, func(_, from, to int) {
+		for top := rows.from; top < rows.to; top += patch {
+			c.eliminate(b, span{top, min(top+patch, rows.to)}, span{cols.from + from, cols.from + to}, lower)
+		}
+	})
+}
+
+// LogDet returns the logarithm of the factored matrix's determinant.
+func (c *Cholesky) LogDet() float64 {
+	mantissa, exponent := 1.0, 0
+	for _, r := range c.reciprocals[:c.u.n] {
+		var e int
+		mantissa, e = math.Frexp(mantissa * r)
+		exponent += e
+	}
+	return -2 * (math.Log(mantissa) + float64(exponent)*math.Ln2)
+}
+
+// U returns entry (i, j) of the factor, for i ≤ j.
+func (c *Cholesky) U(i, j int) float64 { return c.u.At(i, j) }
+
+// Solve overwrites b with the x that solves UᵀU·x = b.
+func (c *Cholesky) Solve(b []float64) {
+	c.SolveLower(b)
+	c.SolveUpper(b)
+}
+
+// SolveLower overwrites b with the x that solves Uᵀx = b.
+func (c *Cholesky) SolveLower(b []float64) {
+	u, x, columnSums := c.u, c.u.pad(b), active().columnSums
+	for j := range u.blocks {
+		columnSums(u.sums, u.block(0, j), x[:j*width])
+		part, diagonal, sums := (*[width]float64)(x[j*width:]), (*[blockSize]float64)(u.block(j, j)), (*[width]float64)(u.sums)
+		for i := range width {
+			part[i] = (part[i] - sums[i]) * c.reciprocals[j*width+i]
+			for k := i + 1; k < width; k++ {
+				sums[k] += diagonal[i*width+k] * part[i]
+			}
+		}
+	}
+	copy(b, x[:u.n])
+}
+
+// SolveUpper overwrites b with the x that solves Ux = b.
+func (c *Cholesky) SolveUpper(b []float64) {
+	u, x, rowSums := c.u, c.u.pad(b), active().rowSums
+	for j := u.blocks - 1; j >= 0; j-- {
+		clear(u.sums)
+		if j+1 < u.blocks {
+			rowSums(u.sums, u.block(j, j+1), u.stride, x[(j+1)*width:])
+		}
+		part, diagonal, sums := (*[width]float64)(x[j*width:]), (*[blockSize]float64)(u.block(j, j)), (*[width]float64)(u.sums)
+		for i := width - 1; i >= 0; i-- {
+			part[i] = (part[i] - sums[i]) * c.reciprocals[j*width+i]
+			for k := range i {
+				sums[k] += diagonal[k*width+i] * part[i]
+			}
+		}
+	}
+	copy(b, x[:u.n])
+}
+
+// Invert overwrites the factor with the inverse of the matrix, as WᵀW with W = U⁻ᵀ. That form is
+// symmetric and positive semidefinite however ill-conditioned the matrix is. Solves must come before it.
+func (c *Cholesky) Invert() {
+	s := c.u
+	if c.w.data == nil {
+		c.w = newPanels(s.blocks, s.blocks)
+	}
+	for j := range s.blocks {
+		clear(c.w.block(j, j)[:(s.blocks-j)*blockSize])
+	}
+	for i := range s.n {
+		c.w.data[c.w.index(i, i)] = 1
+	}
+	all := span{0, s.blocks}
+	c.eliminateAll(c.w, all, all, true)
+	s.Zero()
+	if s.blocks < threadedFrom {
+		c.square(all)
+		return
+	}
+	parallel.Ranges(s.blocks, patch, func(_, from, to int) { c.square(span{from, to}) })
+}
+
+// square adds some block columns of WᵀW to the matrix.
+func (c *Cholesky) square(cols span) {
+	p := product{c: c.u.panels, a: c.w, b: c.w, alpha: 1, upper: true, lower: true}
+	for top := 0; top < cols.to && !c.stopped(); top += patch {
+		p.add(span{top, min(top+patch, cols.to)}, cols, span{cols.from, c.u.blocks})
+	}
+}
