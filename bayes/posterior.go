@@ -1,0 +1,131 @@
+package bayes
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/truncnorm"
+)
+
+// deviations returns how many standard deviations a central normal interval reaches to each side.
+func deviations(level float64) float64 { return math.Sqrt2 * math.Erfinv(level) }
+
+// moments is the variational posterior: cut marginals, and the covariance DΣD for sums.
+type moments struct {
+	mean      []float64
+	marginals []truncnorm.Dist
+	variance  func(weights []float64) float64
+}
+
+func (m *moments) Interval(weights []float64, level float64) (lower, upper float64) {
+	mean, reach := dense.Dot(m.mean, weights), deviations(level)*math.Sqrt(m.variance(weights))
+	lower, upper = mean-reach, mean+reach
+	if m.marginals[0].Low == 0 && floats.Min(weights) >= 0 {
+		lower = max(0, lower)
+	}
+	if m.marginals[0].Low == 0 && floats.Max(weights) <= 0 {
+		upper = min(0, upper)
+	}
+	return lower, upper
+}
+
+func (m *moments) Marginals(level float64) (lower, upper []float64) {
+	lower, upper = make([]float64, len(m.mean)), make([]float64, len(m.mean))
+	for j, d := range m.marginals {
+		lower[j], upper[j] = d.Quantile((1-level)/2), d.Quantile((1+level)/2)
+	}
+	return lower, upper
+}
+
+// Quotient is Fieller's interval: all q for which numerator − q·denominator could be 0.
+func (m *moments) Quotient(numerator, denominator []float64, level float64) (lower, upper float64) {
+	top, bottom, z := dense.Dot(m.mean, numerator), dense.Dot(m.mean, denominator), deviations(level)
+	estimate := top / bottom
+	gap := floats.AddScaledTo(make([]float64, len(numerator)), numerator, -estimate, denominator)
+	gapVariance, bottomVariance := m.variance(gap), m.variance(denominator)
+	// With q = estimate + d, the bound is (d·bottom)² ≤ z²·var(gap − d·denominator).
+	floats.AddScaled(gap, estimate, denominator)
+	covariance := (m.variance(gap) - gapVariance - estimate*estimate*bottomVariance) / (2 * estimate)
+	a, b := bottom*bottom-z*z*bottomVariance, z*z*covariance
+	lower, upper = math.Inf(-1), math.Inf(1)
+	if root := math.Sqrt(b*b + a*z*z*gapVariance); a > 0 && !math.IsNaN(root) {
+		lower, upper = estimate+(-b-root)/a, estimate+(-b+root)/a
+	}
+	if m.marginals[0].Low == 0 && min(floats.Min(numerator), floats.Min(denominator)) >= 0 {
+		lower = max(0, lower)
+	}
+	return lower, upper
+}
+
+// draws is a sampled posterior, one draw of x a row.
+type draws struct{ dense.Matrix }
+
+func (d draws) sums(weights []float64) []float64 {
+	sums := make([]float64, d.Rows)
+	d.MulVec(sums, weights)
+	return sums
+}
+
+func (d draws) column(dst []float64, j int) []float64 {
+	for i := range dst {
+		dst[i] = d.At(i, j)
+	}
+	return dst
+}
+
+func (d draws) Interval(weights []float64, level float64) (lower, upper float64) {
+	return central(d.sums(weights), level)
+}
+
+func (d draws) Marginals(level float64) (lower, upper []float64) {
+	lower, upper = make([]float64, d.Cols), make([]float64, d.Cols)
+	column := make([]float64, d.Rows)
+	for j := range d.Cols {
+		lower[j], upper[j] = central(d.column(column, j), level)
+	}
+	return lower, upper
+}
+
+// Quotient leaves out the draws in which both sums are zero.
+func (d draws) Quotient(numerator, denominator []float64, level float64) (lower, upper float64) {
+	quotients := d.sums(numerator)
+	floats.Div(quotients, d.sums(denominator))
+	if quotients = slices.DeleteFunc(quotients, math.IsNaN); len(quotients) == 0 {
+		return math.NaN(), math.NaN()
+	}
+	return central(quotients, level)
+}
+
+func central(values []float64, level float64) (lower, upper float64) {
+	return quantile(values, (1-level)/2), quantile(values, (1+level)/2)
+}
+
+// quantile returns the value with the share p of values under it, by selection, which reorders them.
+func quantile(values []float64, p float64) float64 {
+	rank := min(int(p*float64(len(values))), len(values)-1)
+	for low, high := 0, len(values)-1; low < high; {
+		pivot, i, j := values[rank], low, high
+		for i <= j {
+			for values[i] < pivot {
+				i++
+			}
+			for values[j] > pivot {
+				j--
+			}
+			if i <= j {
+				values[i], values[j] = values[j], values[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < rank {
+			low = i
+		}
+		if rank < i {
+			high = j
+		}
+	}
+	return values[rank]
+}

@@ -1,0 +1,163 @@
+package bayes
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/normal"
+	"github.com/retrodict/retrodict/linop"
+)
+
+// maxUnknowns bounds the methods of this package, which keep up to three n × n matrices: about 5 GB at the limit.
+const maxUnknowns = 20000
+
+// entries returns the problem's matrix, if these methods can work with it.
+func entries(p *retrodict.Problem, method string) (linop.Matrix, error) {
+	if p.M == nil {
+		return nil, fmt.Errorf("%s needs the entries of M: for an operator, use tikhonov, lasso or nnls", method)
+	}
+	if _, n := p.Dims(); n > maxUnknowns {
+		return nil, fmt.Errorf("%s takes up to %d unknowns, and there are %d: use longer steps, or tikhonov, lasso or nnls", method, maxUnknowns, n)
+	}
+	return linop.AsMatrix(p.M), nil
+}
+
+// scaledProblem is a problem in the units that the linked methods work in: A = diag(rowScale)·M·unit and b = diag(rowScale)·y.
+type scaledProblem struct {
+	m        linop.Matrix
+	y        []float64
+	rowScale []float64
+	unit     float64 // of x
+	guess    []float64
+	signed   bool
+	// silent is set when y or M is all zeros, and so gives nothing to derive units from.
+	silent bool
+
+	gram *dense.Symmetric // AᵀA
+	rhs  []float64        // Aᵀb
+
+	// The misfit is expanded around an anchor, at which the residual r is known: it keeps ‖r‖² and Aᵀr.
+	anchor, anchorSlope []float64
+	anchorMisfit        float64
+	step, residual      []float64
+}
+
+func newScaledProblem(ctx context.Context, p *retrodict.Problem, method Linked) (*scaledProblem, error) {
+	m, err := entries(p, method.Name())
+	if err != nil {
+		return nil, err
+	}
+	if p.Background || len(p.Ensemble) > 0 {
+		return nil, fmt.Errorf("%s has no model of a background or an ensemble: use the default method", method.Name())
+	}
+	rows, n := m.Dims()
+	s := &scaledProblem{
+		m: m, y: p.Y, rowScale: reciprocalSigmas(p.Details.Sigma, rows), unit: 1, signed: p.AllowNegative,
+		anchor: make([]float64, n), step: make([]float64, n), residual: make([]float64, rows),
+	}
+	equations, err := normal.Build(ctx, m, p.Y, s.rowScale)
+	if err != nil {
+		return nil, err
+	}
+	s.gram, s.rhs, s.anchorMisfit = equations.Gram, equations.RHS, equations.YY
+	if s.silent = s.largestGram() == 0 || (equations.YY == 0 && !method.options().AsPublished); s.silent {
+		return s, nil
+	}
+	if !method.options().AsPublished {
+		s.rescale()
+	}
+	s.anchorSlope = slices.Clone(s.rhs)
+	if p.FirstGuess != nil {
+		s.guess = floats.ScaleTo(make([]float64, n), 1/s.unit, p.FirstGuess)
+	}
+	return s, nil
+}
+
+// reciprocalSigmas returns 1/σ for each row. A reading without a sigma takes the median of the others.
+func reciprocalSigmas(sigma []float64, rows int) []float64 {
+	given := slices.DeleteFunc(slices.Clone(sigma), func(v float64) bool { return v == 0 })
+	if len(given) == 0 {
+		return slices.Repeat([]float64{1}, rows)
+	}
+	scale := slices.Repeat([]float64{1 / quantile(given, 0.5)}, rows)
+	for i, v := range sigma {
+		if v > 0 {
+			scale[i] = 1 / v
+		}
+	}
+	return scale
+}
+
+// rescale measures y by its root mean square, and x so that the starting precision of 1 is a tight prior: in hundredths
+// of the best constant release. Started from a wide prior, cutting each marginal at zero inflates the dark steps for good.
+// Signed unknowns are not cut and may sum to nothing, so their unit is the size that would give y its energy.
+func (s *scaledProblem) rescale() {
+	n, trace := len(s.rhs), 0.0
+	for j := range n {
+		trace += s.gram.At(j, j)
+	}
+	s.unit = math.Sqrt(s.anchorMisfit / trace)
+	if !s.signed {
+		// A constant that explains next to nothing, as when M has both signs, is no measure of x.
+		energy := s.gram.Quadratic(slices.Repeat([]float64{1}, n))
+		if sum := floats.Sum(s.rhs); sum > 1e-3*math.Sqrt(energy*s.anchorMisfit) {
+			s.unit = sum / energy
+		}
+		s.unit /= 100
+	}
+	yUnit := math.Sqrt(s.anchorMisfit / float64(len(s.y)))
+	floats.Scale(1/yUnit, s.rowScale)
+	floats.Scale(s.unit/yUnit/yUnit, s.rhs)
+	s.gram.Scale(s.unit/yUnit*s.unit/yUnit, s.gram)
+	s.anchorMisfit = float64(len(s.y))
+}
+
+// largestGram returns the largest entry of AᵀA, which lies on its diagonal.
+func (s *scaledProblem) largestGram() (largest float64) {
+	for j := range s.rhs {
+		largest = max(largest, s.gram.At(j, j))
+	}
+	return largest
+}
+
+// misfit returns ‖b − Ax‖². The expanded form cancels as the fit becomes exact; the anchor then moves to x.
+func (s *scaledProblem) misfit(x []float64) float64 {
+	floats.SubTo(s.step, x, s.anchor)
+	misfit := s.anchorMisfit - 2*dense.Dot(s.anchorSlope, s.step) + s.gram.Quadratic(s.step)
+	if misfit >= 1e-6*s.anchorMisfit {
+		return misfit
+	}
+	copy(s.anchor, x)
+	s.m.Apply(s.residual, x)
+	s.anchorMisfit = 0
+	for i, scale := range s.rowScale {
+		r := scale * (s.y[i] - s.unit*s.residual[i])
+		s.anchorMisfit += r * r
+		s.residual[i] = r * scale * s.unit
+	}
+	s.m.Adjoint(s.anchorSlope, s.residual)
+	return s.anchorMisfit
+}
+
+// nothingSeen is the result when the readings or the matrix are all zeros. Zero readings are fitted exactly by x = 0.
+func nothingSeen(p *retrodict.Problem) *retrodict.Result {
+	_, n := p.Dims()
+	x := make([]float64, n)
+	if p.FirstGuess != nil {
+		// The guess stands where no reading contradicts it.
+		reach := make([]float64, n)
+		p.Op().Adjoint(reach, slices.Repeat([]float64{1}, len(p.Y)))
+		for j, v := range reach {
+			if v == 0 {
+				x[j] = p.FirstGuess[j]
+			}
+		}
+	}
+	return &retrodict.Result{Converged: true, X: x, Posterior: draws{dense.View(1, n, slices.Clone(x))}}
+}
