@@ -1,10 +1,10 @@
 package report
 
 import (
-	"math"
-	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/retrodict/retrodict/internal/english"
 )
 
 // Style says how text for a terminal may look. The zero value is plain text, 80 columns wide.
@@ -41,23 +41,4 @@ func Printable(text string) string {
 
 // Figure rounds v to three significant digits for people to read: 0.0123, 255, 15300, 1.53e19.
 // An undefined value is a dash.
-func Figure(v float64) string {
-	switch {
-	case math.IsNaN(v):
-		return "–"
-	case math.IsInf(v, 1):
-		return "∞"
-	case math.IsInf(v, -1):
-		return "-∞"
-	case v == 0:
-		return "0"
-	}
-	scientific := strconv.FormatFloat(v, 'e', 2, 64)
-	digits, power, _ := strings.Cut(scientific, "e")
-	exponent, _ := strconv.Atoi(power)
-	if exponent < -3 || exponent > 5 {
-		return digits + "e" + strconv.Itoa(exponent)
-	}
-	rounded, _ := strconv.ParseFloat(scientific, 64)
-	return strconv.FormatFloat(rounded, 'f', max(0, 2-exponent), 64)
-}
+func Figure(v float64) string { return english.Figure(v) }

@@ -6,7 +6,7 @@ import "github.com/spf13/cobra"
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		newDemoCommand(),
-		// solve
+		newSolveCommand(),
 
 		// compare
 
@@ -23,7 +23,7 @@ func commands() []*cobra.Command {
 // demos lists the built-in examples. The first is the default.
 func demos() []demo {
 	return []demo{
-		// release
+		releaseDemo(),
 
 		// toy, lecture
 

@@ -96,11 +96,7 @@ func runDemo(cmd *cobra.Command, d demo, flags demoFlags) error {
 		// This removes the folder only if nothing was written to it.
 		defer os.Remove(folder)
 	}
-	var outputs []output
-	for i, path := range inFolder(folder, d.files) {
-		outputs = append(outputs, output{path, result.files[d.files[i]]})
-	}
-	if err := flags.write(cmd.Context(), outputs...); err != nil {
+	if err := flags.write(cmd.Context(), folderOutputs(folder, d.files, result.files)...); err != nil {
 		return err
 	}
 	bar.stop()
@@ -124,6 +120,13 @@ func inFolder(folder string, names []string) []string {
 		paths[i] = filepath.Join(folder, name)
 	}
 	return paths
+}
+
+func folderOutputs(folder string, names []string, writers map[string]func(io.Writer) error) (outputs []output) {
+	for i, path := range inFolder(folder, names) {
+		outputs = append(outputs, output{path, writers[names[i]]})
+	}
+	return outputs
 }
 
 // printWritten tells on standard error where the files are. The first is the one to open.

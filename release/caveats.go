@@ -1,0 +1,146 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/english"
+)
+
+// mostNamed is how many steps or readings a warning names before it only counts the rest.
+const mostNamed = 4
+
+// caveats words what the readings leave open.
+func (a *Analysis) caveats(finished bool) []retrodict.Warning {
+	var warnings []retrodict.Warning
+	warn := func(code, format string, args ...any) {
+		sameCode := func(w retrodict.Warning) bool { return w.Code == code }
+		if !slices.ContainsFunc(a.Result.Warnings, sameCode) {
+			warnings = append(warnings, retrodict.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+		}
+	}
+	c, result := a.Case, a.Result
+	if !finished {
+		warn("not_converged", "The method had not converged after %s, so the estimate may still change. Allow more iterations.",
+			english.Count(result.Iterations, "iteration"))
+	}
+	if len(result.Unseen) > 0 {
+		assumed := 0.0
+		for _, total := range a.Totals {
+			assumed += total.UnseenAmount
+		}
+		warn("unseen_steps", "A release would have gone unnoticed in %d of %s (%s). The estimate assumes %s there, and its interval cannot rule out more.",
+			len(result.Unseen), english.Count(len(result.X), "step"), a.nameUnseen(), strings.TrimSpace(english.Figure(assumed)+" "+c.Unit))
+	}
+	if len(result.Unexplained) > 0 {
+		warn("unexplained_detections", "No release could cause %s, because the matrix is 0 there: %s. The transport model missed the plume, or the source is another.",
+			english.Count(len(result.Unexplained), "detection"), c.nameReadings(result.Unexplained))
+	}
+	if len(result.Faulty) > 0 {
+		warn("faulty_readings", "The method set aside %s that the others contradict: %s.",
+			english.Count(len(result.Faulty), "reading"), c.nameReadings(result.Faulty))
+	}
+	for _, ratio := range a.Ratios {
+		const rounding = 1e-6
+		switch {
+		case ratio.Estimate < ratio.Low*(1-rounding) || ratio.Estimate > ratio.High*(1+rounding):
+			warn("ratio_outside_range", "The estimate of %s, %.3g, lies outside its range of %g to %g.", ratio.Name, ratio.Estimate, ratio.Low, ratio.High)
+		case ratio.DecidedBy == ByRange:
+			warn("ratio_from_range", "%s follows from its given range of %g to %g more than from the readings; another range would give other totals.",
+				ratio.Name, ratio.Low, ratio.High)
+		}
+	}
+	return warnings
+}
+
+// abridged joins the first few of count names.
+func abridged(count int, name func(i int) string) string {
+	var names []string
+	for i := range min(count, mostNamed) {
+		names = append(names, name(i))
+	}
+	if count > mostNamed {
+		names = append(names, fmt.Sprintf("and %d more", count-mostNamed))
+	}
+	return strings.Join(names, "; ")
+}
+
+func (a *Analysis) nameUnseen() string {
+	totals := a.Totals
+	alike := !slices.ContainsFunc(totals, func(t Total) bool { return !slices.Equal(t.Unseen, totals[0].Unseen) })
+	if alike {
+		totals = totals[:1]
+	}
+	var names []string
+	for _, total := range totals {
+		for _, run := range total.UnseenPeriods() {
+			name := a.Case.PeriodName(run)
+			if !alike {
+				name = total.Name + ", " + name
+			}
+			names = append(names, name)
+		}
+	}
+	return abridged(len(names), func(i int) string { return names[i] })
+}
+
+// nameReadings names the largest of the readings.
+func (c *Case) nameReadings(readings []int) string {
+	readings = c.LargestFirst(readings)
+	return abridged(len(readings), func(i int) string {
+		name := fmt.Sprintf("row %d", c.Row(readings[i]))
+		if d := c.Details; len(d.Station) > 0 && d.Station[readings[i]] != "" {
+			name = d.Station[readings[i]] + " in " + name
+		}
+		return name
+	})
+}
+
+// LargestFirst returns a copy of readings, which index Y, in falling order of their values.
+func (c *Case) LargestFirst(readings []int) []int {
+	return slices.SortedStableFunc(slices.Values(readings), func(i, j int) int { return cmp.Compare(c.Y[j], c.Y[i]) })
+}
+
+// UnseenPeriods joins neighbouring unseen steps.
+func (t Total) UnseenPeriods() []Period {
+	var runs []Period
+	for _, step := range t.Unseen {
+		if last := len(runs) - 1; last >= 0 && runs[last].Last == step-1 {
+			runs[last].Last = step
+		} else {
+			runs = append(runs, Period{step, step})
+		}
+	}
+	return runs
+}
+
+// Bounds returns when a period begins and ends. The case must have Times.
+func (c *Case) Bounds(p Period) (start, end time.Time) {
+	if p.Last+1 < len(c.Times) {
+		return c.Times[p.First].UTC(), c.Times[p.Last+1].UTC()
+	}
+	return c.Times[p.First].UTC(), c.Times[p.Last].Add(c.Step).UTC()
+}
+
+// PeriodName names a period by its times, or else by its steps, counted from 1.
+func (c *Case) PeriodName(p Period) string {
+	switch {
+	case c.Times != nil:
+		start, end := c.Bounds(p)
+		clock := "15:04"
+		if start.Second() != 0 || end.Second() != 0 {
+			clock = time.TimeOnly
+		}
+		if start.Format(time.DateOnly) == end.Format(time.DateOnly) {
+			return start.Format("2006-01-02 "+clock) + " to " + end.Format(clock) + " UTC"
+		}
+		return start.Format("2006-01-02 "+clock) + " to " + end.Format("2006-01-02 "+clock) + " UTC"
+	case p.First == p.Last:
+		return fmt.Sprintf("step %d", p.First+1)
+	}
+	return fmt.Sprintf("steps %d to %d", p.First+1, p.Last+1)
+}

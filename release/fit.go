@@ -1,0 +1,176 @@
+package release
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+)
+
+// Fit compares the modelled readings with the measured ones, faulty readings included.
+// A reading below its limit counts as the modelled value, capped at that limit. What is undefined is NaN.
+type Fit struct {
+	// Detections is the number of readings above 0 and not below a limit.
+	Detections int
+	// MSE is the mean of (modelled − measured)², and NMSE that over the product of the two means.
+	MSE, NMSE   float64
+	Correlation float64
+	// FractionalBias is 2(modelled − measured)/(modelled + measured), of the means. It is positive when the model is high.
+	FractionalBias float64
+	// FAC2 and FAC5 are the shares of the detections that are modelled within a factor of 2 and of 5.
+	FAC2, FAC5 float64
+}
+
+// BelowLimit reports whether all that is known of a reading is that it is under its detection limit.
+func (c *Case) BelowLimit(reading int) bool {
+	return len(c.Details.Below) > 0 && c.Details.Below[reading]
+}
+
+// comparable returns the value that a modelled reading is held against.
+func (c *Case) comparable(reading int, modelled float64) float64 {
+	if c.BelowLimit(reading) && len(c.Details.Limit) > 0 {
+		return min(max(modelled, 0), c.Details.Limit[reading])
+	}
+	return c.Y[reading]
+}
+
+// Residual returns a reading less its modelled value. For one below its limit, only an excess over the limit counts.
+func (a *Analysis) Residual(reading int) float64 {
+	modelled := a.Result.Fitted[reading]
+	return a.Case.comparable(reading, modelled) - modelled
+}
+
+func (c *Case) fit(fitted []float64) Fit {
+	// Squares of very large or small readings would leave the range of float64.
+	scale := cmp.Or(max(floats.Norm(c.Y, math.Inf(1)), floats.Norm(fitted, math.Inf(1))), 1)
+	measured, modelled := make([]float64, len(fitted)), make([]float64, len(fitted))
+	var fit Fit
+	squares := 0.0
+	for i, v := range fitted {
+		measured[i], modelled[i] = c.comparable(i, v)/scale, v/scale
+		squares += (modelled[i] - measured[i]) * (modelled[i] - measured[i])
+		if c.Y[i] <= 0 || c.BelowLimit(i) {
+			continue
+		}
+		fit.Detections++
+		if factor := v / c.Y[i]; factor >= 0.2 && factor <= 5 {
+			fit.FAC5++
+			if factor >= 0.5 && factor <= 2 {
+				fit.FAC2++
+			}
+		}
+	}
+	meanSquare, meanMeasured, meanModelled := squares/float64(len(fitted)), stat.Mean(measured, nil), stat.Mean(modelled, nil)
+	fit.MSE = meanSquare * scale * scale
+	fit.NMSE, fit.FractionalBias = math.NaN(), math.NaN()
+	if meanMeasured > 0 && meanModelled >= 0 {
+		fit.NMSE = meanSquare / (meanMeasured * meanModelled)
+		fit.FractionalBias = 2 * (meanModelled - meanMeasured) / (meanModelled + meanMeasured)
+	}
+	fit.Correlation = stat.Correlation(measured, modelled, nil)
+	fit.FAC2 /= float64(fit.Detections)
+	fit.FAC5 /= float64(fit.Detections)
+	return fit
+}
+
+// Score compares an estimate with the true release.
+type Score struct {
+	// MeanAbsolute is the mean of |estimate − truth| over all unknowns, in the unit of x.
+	MeanAbsolute float64
+	// Relative is Σ|estimate − truth| / Σ|truth| of each species, averaged over those that were released.
+	Relative float64
+	// Normalised is the paper's error: the mean squared error once each species is divided by its true peak.
+	Normalised float64
+}
+
+// Score returns the errors of the estimate x, or nil if the case has no truth of that length.
+func (c *Case) Score(x []float64) *Score {
+	if c.Truth == nil || len(c.Truth) != len(x) {
+		return nil
+	}
+	layout := c.Layout()
+	score := Score{MeanAbsolute: floats.Distance(x, c.Truth, 1) / float64(len(x))}
+	released := 0.0
+	for species := range layout.Species {
+		estimate, truth := layout.Profile(x, species), layout.Profile(c.Truth, species)
+		if peak := floats.Norm(truth, math.Inf(1)); peak > 0 {
+			released++
+			score.Relative += floats.Distance(estimate, truth, 1) / floats.Norm(truth, 1)
+			score.Normalised += math.Pow(floats.Distance(estimate, truth, 2)/peak, 2) / float64(layout.Steps)
+		}
+	}
+	score.Relative /= released
+	score.Normalised /= released
+	return &score
+}
+
+// Station gathers the readings of one place.
+type Station struct {
+	Name string
+	// Lon and Lat are those of its first reading, or NaN.
+	Lon, Lat float64
+	// Readings index Case.Y, in order of time.
+	Readings []int
+	// Measured and Modelled are sums over the readings that were not set aside.
+	Measured, Modelled float64
+}
+
+// Stations groups the readings by station, or else by position, with the highest measured sum first.
+// It returns nil when the readings have neither.
+func (a *Analysis) Stations() []Station {
+	d := a.Case.Details
+	placed := len(d.Lon) > 0 && len(d.Lat) > 0
+	if len(d.Station) == 0 && !placed {
+		return nil
+	}
+	var stations []Station
+	byName := map[string]int{}
+	faulty := map[int]bool{}
+	for _, reading := range a.Result.Faulty {
+		faulty[reading] = true
+	}
+	for i, modelled := range a.Result.Fitted {
+		station := Station{Lon: math.NaN(), Lat: math.NaN()}
+		if placed {
+			station.Lon, station.Lat = d.Lon[i], d.Lat[i]
+		}
+		if station.Name = a.Case.place(i); station.Name == "" {
+			continue
+		}
+		k, known := byName[station.Name]
+		if !known {
+			k, byName[station.Name] = len(stations), len(stations)
+			stations = append(stations, station)
+		}
+		stations[k].Readings = append(stations[k].Readings, i)
+		if !faulty[i] {
+			stations[k].Measured += a.Case.comparable(i, modelled)
+			stations[k].Modelled += modelled
+		}
+	}
+	if len(d.Start) > 0 {
+		for _, station := range stations {
+			slices.SortStableFunc(station.Readings, func(i, j int) int { return d.Start[i].Compare(d.Start[j]) })
+		}
+	}
+	slices.SortStableFunc(stations, func(s, t Station) int { return cmp.Compare(t.Measured, s.Measured) })
+	return stations
+}
+
+// place names where a reading was taken: by its station, its position, or not at all.
+func (c *Case) place(reading int) string {
+	d := c.Details
+	switch {
+	case len(d.Station) > 0 && d.Station[reading] != "":
+		return d.Station[reading]
+	case len(d.Lon) > 0 && len(d.Lat) > 0 && !math.IsNaN(d.Lon[reading]+d.Lat[reading]):
+		return fmt.Sprintf("%.6g°E %.6g°N", d.Lon[reading], d.Lat[reading])
+	}
+	return ""
+}
+
+// Row returns the row of a reading in its file, counted from 1.
+func (c *Case) Row(reading int) int { return reading + 1 }

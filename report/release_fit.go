@@ -1,0 +1,195 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/retrodict/retrodict/release"
+)
+
+// agreement shows the readings against their modelled values.
+func (r Release) agreement() []Block {
+	c, fit := r.Case, r.Fit
+	statistics := Table{Rows: [][]string{
+		{"Correlation", decimal(fit.Correlation)},
+		{"Fractional bias", decimal(fit.FractionalBias) + " (positive when the model is high)"},
+		{"FAC2, FAC5", fmt.Sprintf("%s and %s of the %d detections are modelled within a factor of 2 and of 5", percent(fit.FAC2), percent(fit.FAC5), fit.Detections)},
+		{"Mean squared error", Figure(fit.MSE) + " (normalised: " + Figure(fit.NMSE) + ")"},
+	}}
+
+	all, positive := newExtent(false), newExtent(true)
+	all.add(0)
+	all.add(slices.Concat(c.Y, r.Result.Fitted)...)
+	positive.add(c.Y...)
+	linearEnds := []float64{all.low, all.high + 0.04*(all.high-all.low)}
+	linear := Plot{
+		Title: "Linear axes", Aspect: 1,
+		X: Axis{Label: "measured", Min: linearEnds[0], Max: linearEnds[1]}, Y: Axis{Label: "modelled", Min: linearEnds[0], Max: linearEnds[1]},
+		Layers: append([]Layer{Line{Name: "equal", X: linearEnds, Y: linearEnds, Colour: Black, Dashed: true}}, r.readingDots(math.Inf(-1))...),
+	}
+	if fit.Detections == 0 {
+		return []Block{Row{linear}, statistics}
+	}
+	const mostDecades = 5
+	floor, top := max(positive.low/2, positive.high/math.Pow10(mostDecades)), 2*all.high
+	logEnds := []float64{floor, top}
+	logarithmic := Plot{
+		Title: "Logarithmic axes", Aspect: 1, Caption: "Values too small for the axes, 0 among them, lie on the edges.",
+		X: Axis{Label: "measured", Log: true, Min: floor, Max: top}, Y: Axis{Label: "modelled", Log: true, Min: floor, Max: top},
+		Layers: append([]Layer{
+			Band{Name: "within a factor of 2", X: logEnds, Lower: []float64{floor / 2, top / 2}, Upper: []float64{2 * floor, 2 * top}, Colour: Grey},
+			Line{X: logEnds, Y: logEnds, Colour: Black, Dashed: true},
+		}, r.readingDots(floor)...),
+	}
+	return []Block{Row{linear, logarithmic}, statistics}
+}
+
+// kindsOfReading returns an empty layer for each kind of reading, and a function that says which a reading belongs to.
+func (r Release) kindsOfReading(colour Colour) ([]Points, func(reading int) int) {
+	unexplained, faulty := marks(len(r.Case.Y), r.Result.Unexplained), marks(len(r.Case.Y), r.Result.Faulty)
+	kinds := []Points{
+		{Name: "reading", Colour: colour, Radius: 2.4},
+		{Name: "below this limit", Colour: Grey, Hollow: true},
+		{Name: "unexplained", Colour: Orange},
+		{Name: "set aside", Colour: Red, Hollow: true, Radius: 4},
+	}
+	return kinds, func(i int) int {
+		switch {
+		case unexplained[i]:
+			return 2
+		case faulty[i]:
+			return 3
+		case r.Case.BelowLimit(i):
+			return 1
+		}
+		return 0
+	}
+}
+
+// shown returns where a reading is drawn: at its value, or at the limit that it is below.
+func (r Release) shown(reading int) float64 {
+	if r.Case.BelowLimit(reading) {
+		return entry(r.Case.Details.Limit, reading)
+	}
+	return r.Case.Y[reading]
+}
+
+// readingDots draws modelled against measured, with smaller values raised to floor.
+func (r Release) readingDots(floor float64) (layers []Layer) {
+	kinds, kindOf := r.kindsOfReading(Blue)
+	for i, modelled := range r.Result.Fitted {
+		dots := &kinds[kindOf(i)]
+		dots.X, dots.Y = append(dots.X, max(r.shown(i), floor)), append(dots.Y, max(modelled, floor))
+	}
+	for _, dots := range kinds {
+		layers = append(layers, dots)
+	}
+	return layers
+}
+
+func (r Release) stations(stations []release.Station) []Block {
+	const mostSeries = 6
+	var series Row
+	for _, station := range stations {
+		if len(series) < mostSeries && len(station.Readings) > 1 {
+			series = append(series, r.timeSeries(station))
+		}
+	}
+	var blocks []Block
+	if len(series) > 0 {
+		blocks = append(blocks, Paragraph("The stations that measured most."), series)
+	}
+	if chart, ok := stationMap(stations); ok {
+		blocks = append(blocks, chart)
+	}
+	return blocks
+}
+
+func (r Release) timeSeries(station release.Station) Plot {
+	d := r.Case.Details
+	timed := !slices.ContainsFunc(station.Readings, func(i int) bool { return entry(d.Start, i).IsZero() })
+	plot := Plot{Title: station.Name, X: Axis{Label: "reading", Whole: true}, Y: Axis{Zero: true}, Height: 130}
+	if timed {
+		plot.X = Axis{Time: true}
+	}
+	kinds, kindOf := r.kindsOfReading(Black)
+	modelled := Line{Name: "modelled"}
+	for k, i := range station.Readings {
+		from, to := float64(k)+0.5, float64(k)+1.5
+		if timed {
+			from, to = seconds(d.Start[i]), seconds(cmp.Or(entry(d.End, i), d.Start[i]))
+		}
+		// A gap between two samples breaks the line.
+		if last := len(modelled.X) - 1; last >= 0 && to > from && from-modelled.X[last] > (to-from)/2 {
+			modelled.X, modelled.Y = append(modelled.X, from), append(modelled.Y, math.NaN())
+		}
+		modelled.X, modelled.Y = append(modelled.X, from, to), append(modelled.Y, r.Result.Fitted[i], r.Result.Fitted[i])
+		dots := &kinds[kindOf(i)]
+		dots.X, dots.Y = append(dots.X, (from+to)/2), append(dots.Y, r.shown(i))
+	}
+	plot.Layers = []Layer{modelled}
+	for _, dots := range kinds {
+		plot.Layers = append(plot.Layers, dots)
+	}
+	return plot
+}
+
+// stationMap plots the stations by position, sized by their signal and coloured by their misfit.
+func stationMap(stations []release.Station) (Plot, bool) {
+	stations = slices.DeleteFunc(slices.Clone(stations), func(s release.Station) bool { return !finite(s.Lon + s.Lat) })
+	if len(stations) == 0 {
+		return Plot{}, false
+	}
+	lons := compactLongitudes(stations)
+	largest := 0.0
+	for _, s := range stations {
+		largest = max(largest, s.Measured, s.Modelled)
+	}
+	quiet := Points{Name: "next to nothing measured or modelled", Colour: Grey, Radius: 1.5}
+	dots := Points{Scale: Scale{Label: "modelled over measured", Min: 0.2, Max: 5, Log: true, Diverging: true}}
+	east, north := newExtent(false), newExtent(false)
+	for k, s := range stations {
+		east.add(lons[k])
+		north.add(s.Lat)
+		signal := max(s.Measured, s.Modelled) / largest
+		if !(signal > 0.01) {
+			quiet.X, quiet.Y = append(quiet.X, lons[k]), append(quiet.Y, s.Lat)
+			continue
+		}
+		dots.X, dots.Y = append(dots.X, lons[k]), append(dots.Y, s.Lat)
+		dots.Radii = append(dots.Radii, 2+9*math.Sqrt(signal))
+		dots.Values = append(dots.Values, max(s.Modelled, 0)/max(s.Measured, 0))
+		dots.Labels = append(dots.Labels, fmt.Sprintf("%s: measured %s, modelled %s", s.Name, Figure(s.Measured), Figure(s.Modelled)))
+	}
+	// A degree east is shorter than a degree north. The map keeps distances true at its middle.
+	shrink := max(0.2, math.Cos((north.low+north.high)/2*math.Pi/180))
+	width, height := 1.12*shrink*(east.high-east.low), 1.12*(north.high-north.low)
+	width, height = max(width, height, 0.01), max(height, width/2.2, 0.01)
+	around := func(label string, e extent, size float64) Axis {
+		return Axis{Label: label, Min: (e.low + e.high - size) / 2, Max: (e.low + e.high + size) / 2}
+	}
+	return Plot{
+		Title: "Misfit by position", Aspect: width / height,
+		X: around("longitude, °E", east, width/shrink), Y: around("latitude, °N", north, height),
+		Layers: []Layer{quiet, dots},
+		Caption: "Each dot sums one station's readings, and grows with that sum. " +
+			"Red on one side of the plume and blue on the other means that the transport model has it in the wrong place.",
+	}, true
+}
+
+// compactLongitudes counts longitudes from −180 or from 0, whichever keeps the stations closer together.
+func compactLongitudes(stations []release.Station) []float64 {
+	var best []float64
+	for _, west := range []float64{-180, 0} {
+		lons := make([]float64, len(stations))
+		for k, s := range stations {
+			lons[k] = s.Lon - 360*math.Floor((s.Lon-west)/360)
+		}
+		if best == nil || slices.Max(lons)-slices.Min(lons) < slices.Max(best)-slices.Min(best)-1 {
+			best = lons
+		}
+	}
+	return best
+}

@@ -1,0 +1,205 @@
+package report
+
+import (
+	"io"
+	"time"
+
+	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/release"
+)
+
+// ResultFormat is the version of the JSON that [Release.WriteJSON] writes. Keys may be added within a version, but none changes.
+const ResultFormat = 1
+
+// Release presents the analysis of a release.
+type Release struct {
+	*release.Analysis
+	Provenance Provenance
+}
+
+// Provenance says how a result came about.
+type Provenance struct {
+	Version string `json:"version"`
+	// Settings is anything that JSON can show.
+	Settings any     `json:"settings"`
+	Seed     uint64  `json:"seed"`
+	Inputs   []Input `json:"inputs"`
+	// ProblemFile is the text of the problem.toml that repeats the result. Only the page shows it.
+	ProblemFile string `json:"-"`
+}
+
+// Input is a file that was read.
+type Input struct {
+	// Role is what it held, such as "matrix".
+	Role   string `json:"role"`
+	Path   string `json:"path"`
+	SHA256 string `json:"sha256"`
+}
+
+type resultJSON struct {
+	Format      int                 `json:"format"`
+	Method      string              `json:"method"`
+	Converged   bool                `json:"converged"`
+	Iterations  int                 `json:"iterations"`
+	Unit        string              `json:"unit"`
+	Level       float64             `json:"level"`
+	Totals      []totalJSON         `json:"totals"`
+	Sum         intervalJSON        `json:"sum"`
+	Ratios      []ratioJSON         `json:"ratios"`
+	Fit         fitJSON             `json:"fit"`
+	Score       *scoreJSON          `json:"score"`
+	Warnings    []retrodict.Warning `json:"warnings"`
+	Unexplained []readingJSON       `json:"unexplained"`
+	Faulty      []readingJSON       `json:"faulty"`
+	Learned     map[string]Number   `json:"learned"`
+	Provenance  Provenance          `json:"provenance"`
+	Interleaved bool                `json:"interleaved"`
+	Times       []string            `json:"times"`
+	Estimate    Numbers             `json:"estimate"`
+	Lower       Numbers             `json:"lower"`
+	Upper       Numbers             `json:"upper"`
+	Visibility  Numbers             `json:"visibility"`
+}
+
+type intervalJSON struct {
+	Estimate Number `json:"estimate"`
+	Lower    Number `json:"lower"`
+	Upper    Number `json:"upper"`
+}
+
+func intervalAsJSON(i release.Interval) intervalJSON {
+	return intervalJSON{Number(i.Estimate), Number(i.Lower), Number(i.Upper)}
+}
+
+type totalJSON struct {
+	Name string `json:"name"`
+	intervalJSON
+	Truth        Number       `json:"truth"`
+	Period       *periodJSON  `json:"period"`
+	Unseen       []periodJSON `json:"unseen"`
+	UnseenAmount Number       `json:"unseen_amount"`
+}
+
+type periodJSON struct {
+	FirstStep int    `json:"first_step"`
+	LastStep  int    `json:"last_step"`
+	Start     string `json:"start,omitempty"`
+	End       string `json:"end,omitempty"`
+}
+
+type ratioJSON struct {
+	Name string `json:"name"`
+	intervalJSON
+	Truth     Number           `json:"truth"`
+	Range     Numbers          `json:"range"`
+	DecidedBy *release.Decider `json:"decided_by"`
+}
+
+type fitJSON struct {
+	Readings       int    `json:"readings"`
+	Detections     int    `json:"detections"`
+	MSE            Number `json:"mse"`
+	NMSE           Number `json:"nmse"`
+	Correlation    Number `json:"correlation"`
+	FractionalBias Number `json:"fractional_bias"`
+	FAC2           Number `json:"fac2"`
+	FAC5           Number `json:"fac5"`
+}
+
+type scoreJSON struct {
+	MeanAbsolute Number `json:"mean_absolute_error"`
+	Relative     Number `json:"relative_error"`
+	Normalised   Number `json:"normalised_error"`
+}
+
+type readingJSON struct {
+	Row     int    `json:"row"`
+	Station string `json:"station,omitempty"`
+	Start   string `json:"start,omitempty"`
+	Value   Number `json:"value"`
+}
+
+// WriteJSON writes the result as one JSON object, as result.json holds it.
+func (r Release) WriteJSON(w io.Writer) error { return WriteJSON(w, r.JSON()) }
+
+// JSON returns the value that [Release.WriteJSON] encodes.
+func (r Release) JSON() any {
+	c, result, fit := r.Case, r.Result, r.Fit
+	out := resultJSON{
+		Format: ResultFormat, Method: result.Method, Converged: result.Converged, Iterations: result.Iterations,
+		Unit: c.Unit, Level: r.Level, Sum: intervalAsJSON(r.Sum), Ratios: []ratioJSON{},
+		Fit: fitJSON{
+			len(c.Y), fit.Detections, Number(fit.MSE), Number(fit.NMSE), Number(fit.Correlation),
+			Number(fit.FractionalBias), Number(fit.FAC2), Number(fit.FAC5),
+		},
+		Warnings:    append([]retrodict.Warning{}, r.Warnings...),
+		Unexplained: r.readingsAsJSON(result.Unexplained), Faulty: r.readingsAsJSON(result.Faulty),
+		Learned: map[string]Number{}, Provenance: r.Provenance, Interleaved: c.Interleaved,
+		Estimate: result.X, Lower: r.Lower, Upper: r.Upper, Visibility: result.Visibility,
+	}
+	out.Provenance.Inputs = append([]Input{}, r.Provenance.Inputs...)
+	for _, total := range r.Totals {
+		entry := totalJSON{
+			Name: total.Name, intervalJSON: intervalAsJSON(total.Interval), Truth: Number(total.Truth),
+			Unseen: []periodJSON{}, UnseenAmount: Number(total.UnseenAmount),
+		}
+		if total.Period != nil {
+			entry.Period = new(r.periodAsJSON(*total.Period))
+		}
+		for _, run := range total.UnseenPeriods() {
+			entry.Unseen = append(entry.Unseen, r.periodAsJSON(run))
+		}
+		out.Totals = append(out.Totals, entry)
+	}
+	for _, ratio := range r.Ratios {
+		entry := ratioJSON{Name: ratio.Name, intervalJSON: intervalAsJSON(ratio.Interval), Truth: Number(ratio.Truth), Range: Numbers{ratio.Low, ratio.High}}
+		if ratio.DecidedBy != release.Undecided {
+			entry.DecidedBy = &ratio.DecidedBy
+		}
+		out.Ratios = append(out.Ratios, entry)
+	}
+	if s := r.Score; s != nil {
+		out.Score = &scoreJSON{Number(s.MeanAbsolute), Number(s.Relative), Number(s.Normalised)}
+	}
+	for name, value := range result.Learned {
+		out.Learned[name] = Number(value)
+	}
+	for _, start := range c.Times {
+		out.Times = append(out.Times, stamp(start))
+	}
+	return out
+}
+
+func (r Release) periodAsJSON(p release.Period) periodJSON {
+	out := periodJSON{FirstStep: p.First + 1, LastStep: p.Last + 1}
+	if r.Case.Times != nil {
+		start, end := r.Case.Bounds(p)
+		out.Start, out.End = stamp(start), stamp(end)
+	}
+	return out
+}
+
+func (r Release) readingsAsJSON(readings []int) []readingJSON {
+	d := r.Case.Details
+	out := make([]readingJSON, len(readings))
+	for k, i := range readings {
+		out[k] = readingJSON{r.Case.Row(i), entry(d.Station, i), stamp(entry(d.Start, i)), Number(r.Case.Y[i])}
+	}
+	return out
+}
+
+// entry returns one entry of a column that may be absent.
+func entry[T any](column []T, i int) (value T) {
+	if len(column) == 0 {
+		return value
+	}
+	return column[i]
+}
+
+// stamp writes a time for programs to read, and nothing for the zero time.
+func stamp(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339Nano)
+}
