@@ -10,21 +10,31 @@ import (
 	"github.com/retrodict/retrodict/format/npy"
 )
 
-// detect tells the format from the file's first bytes, and lists the file.
-func (f *File) detect(ctx context.Context) error {
-	start := make([]byte, min(f.Size(), 1024))
-	if _, err := f.bytes.ReadAt(start, 0); err != nil && err != io.EOF {
+// detect tells the format from the first bytes of the file, or of what it unpacks to, and lists the file.
+func (f *File) detect(ctx context.Context, source *io.SectionReader) error {
+	size := source.Size()
+	start := make([]byte, min(size, 1024))
+	if _, err := source.ReadAt(start, 0); err != nil && err != io.EOF {
 		return err
 	}
+	begins := func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) }
 	switch {
-	case bytes.HasPrefix(start, []byte(npy.Magic)):
-		return f.adopt("npy")(npy.Open(f.bytes, f.Size()))
-	case bytes.HasPrefix(start, []byte("PK")):
-		return f.adopt("npz")(npy.OpenArchive(ctx, f.bytes, f.Size()))
-	case matlab.Recognise(start):
-		return f.adopt("MAT")(matlab.Open(ctx, f.bytes, f.Size()))
+	case size == 0:
+		return dataset.Malformed("the file is empty; copy or save it again")
+	case begins("\x1f\x8b") && source == f.bytes:
+		unpacked, err := gunzip(ctx, source)
+		if err != nil {
+			return err
+		}
+		return f.detect(ctx, unpacked)
+	case begins(npy.Magic[:min(size, 6)]):
+		return f.adopt("npy")(npy.Open(source, size))
+	case begins("PK\x03\x04"), begins("PK\x05\x06"):
+		return f.adopt("npz")(npy.OpenArchive(ctx, source, size))
+	case matlab.Recognise(start), begins("MATLAB 5.0 MAT-file"):
+		return f.adopt("MAT")(matlab.Open(ctx, source, size))
 	}
-	return dataset.Unsupported("the format is unknown")
+	return f.openText(ctx, source)
 }
 
 // adopt returns a function that takes the result of opening the file in the named format.

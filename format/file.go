@@ -47,7 +47,7 @@ func Open(ctx context.Context, path string) (*File, error) {
 	f := &File{Path: path}
 	err := f.openBytes()
 	if err == nil {
-		err = f.detect(ctx)
+		err = f.detect(ctx, f.bytes)
 	}
 	if err != nil {
 		f.Close()
@@ -81,9 +81,6 @@ func (f *File) openBytes() (err error) {
 			return dataset.TooLarge("a pipe may bring at most %d GiB; save the data as a file", maxPiped>>30)
 		}
 		f.bytes = io.NewSectionReader(bytes.NewReader(piped), 0, int64(len(piped)))
-	}
-	if f.bytes.Size() == 0 {
-		return dataset.Malformed("the file is empty; copy or save it again")
 	}
 	return nil
 }
@@ -154,6 +151,9 @@ func (f *File) Spec(name string) string {
 
 // resolve returns the exact name of the variable that a user means.
 func (f *File) resolve(name string) (string, error) {
+	if _, ok := f.content.(*tables); ok {
+		return name, nil
+	}
 	variables := f.Variables()
 	if name == "" {
 		if len(variables) == 1 {

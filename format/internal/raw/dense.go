@@ -84,3 +84,17 @@ func FromColumnMajor(dst []float64, shape []int, read func(slabs []float64, from
 	}
 	return nil
 }
+
+// ReadAll reads a whole section, on all cores.
+func ReadAll(ctx context.Context, r *io.SectionReader) ([]byte, error) {
+	data := Bytes(Allocate(int(r.Size()+7) / 8))[:r.Size()]
+	failures := make([]error, parallel.Workers())
+	parallel.Ranges(len(data), 4<<20, func(worker, from, to int) {
+		if failures[worker] = cmp.Or(failures[worker], ctx.Err()); failures[worker] == nil {
+			if n, err := r.ReadAt(data[from:to], int64(from)); n < to-from {
+				failures[worker] = ReadError(err)
+			}
+		}
+	})
+	return data, cmp.Or(failures...)
+}

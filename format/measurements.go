@@ -1,0 +1,208 @@
+package format
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/format/cell"
+	"github.com/retrodict/retrodict/format/table"
+)
+
+// ReadMeasurements reads FILE[:NAME] as readings: a table, a DATEM file, or a vector.
+func ReadMeasurements(ctx context.Context, spec string) (*dataset.Measurements, error) {
+	path, name := Split(spec)
+	file, err := Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return file.Measurements(ctx, name)
+}
+
+// IsTable reports whether the file is a table of text or a workbook, as opposed to a set of arrays.
+func (f *File) IsTable() bool {
+	switch f.content.(type) {
+	case *tables, readings:
+		return true
+	}
+	return false
+}
+
+// Measurements reads readings from a column of a table, or from a vector. An empty name means the one called
+// "value", "y" or the like, or the only one. Arrays beside a vector that are named like a table's other columns
+// ("station", "lon", "times" and so on) and are as long give the readings' details.
+func (f *File) Measurements(ctx context.Context, name string) (*dataset.Measurements, error) {
+	var m *dataset.Measurements
+	var err error
+	switch content := f.content.(type) {
+	case readings:
+		m = content.Measurements
+	case *tables:
+		var sheet *table.Table
+		if sheet, name, err = content.choose(name, true); err == nil {
+			m, err = sheet.Measurements(ctx, name)
+		}
+	default:
+		return f.vectorOfReadings(ctx, name)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Path, err)
+	}
+	return m, nil
+}
+
+// readings is the content of a file that holds nothing but measurements.
+type readings struct{ *dataset.Measurements }
+
+func (r readings) Variables() []dataset.Variable {
+	return []dataset.Variable{{Shape: []int{len(r.Value)}}}
+}
+
+func (r readings) Read(context.Context, string) (*dataset.Array, error) {
+	labels := *r.Measurements
+	labels.Value = nil
+	return &dataset.Array{Shape: []int{len(r.Value)}, Data: r.Value, Rows: &labels}, nil
+}
+
+// BaseName cuts a variable's name into the group or struct that it lies in, and the rest.
+func BaseName(name string) (parent, base string) {
+	at := strings.LastIndexAny(name, "./") + 1
+	return name[:at], name[at:]
+}
+
+func (f *File) vectorOfReadings(ctx context.Context, name string) (*dataset.Measurements, error) {
+	if name == "" && len(f.Variables()) > 1 {
+		vectors := f.Filter(func(v dataset.Variable) bool { return v.Type.Numeric() && dataset.Rank(v.Shape) <= 1 })
+		for _, keep := range []func(base string) bool{
+			func(base string) bool { return strings.EqualFold(base, "y") },
+			func(base string) bool { return table.ArrayRole(base) == table.Value },
+			func(base string) bool { return table.ArrayRole(base) == "" },
+		} {
+			found := slices.DeleteFunc(slices.Clone(vectors), func(v dataset.Variable) bool {
+				_, base := BaseName(v.Name)
+				return !keep(base) || dataset.Rank(v.Shape) == 0 && table.ArrayRole(base) == ""
+			})
+			if len(found) == 1 && name == "" {
+				name = found[0].Name
+			}
+		}
+		if name == "" {
+			return nil, f.Unclear("it is unclear which array holds the readings")
+		}
+	}
+	name, err := f.resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	array, err := f.Array(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	m := &dataset.Measurements{Unit: array.Unit}
+	if m.Value, err = array.Vector(); err != nil {
+		return nil, fmt.Errorf("%s: %w; the readings come after the matrix", f.Spec(name), err)
+	}
+	if i := slices.IndexFunc(m.Value, func(v float64) bool { return math.IsInf(v, 0) }); i >= 0 {
+		return nil, fmt.Errorf("%s: reading %d is infinite; correct it, or make it NaN to leave it out", f.Spec(name), i+1)
+	}
+	group, _ := BaseName(name)
+	for _, v := range f.Variables() {
+		parent, base := BaseName(v.Name)
+		role := table.ArrayRole(base)
+		count, _ := dataset.Count(v.Shape)
+		fits := count == len(m.Value) && dataset.Rank(v.Shape) <= 1 || role == table.Times && count == 2*len(m.Value) && slices.Contains(v.Shape, 2)
+		if parent != group || v.Name == name || role == "" || role == table.Value || !fits || v.Type == dataset.Other || v.Sparse {
+			continue
+		}
+		detail, err := f.Array(ctx, v.Name)
+		if err != nil {
+			return nil, err
+		}
+		if err := addDetail(m, role, detail); err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Spec(v.Name), err)
+		}
+	}
+	if m.Start == nil {
+		m.Start = m.End
+	} else if m.End == nil {
+		m.End = m.Start
+	}
+	return m, nil
+}
+
+func addDetail(m *dataset.Measurements, role string, array *dataset.Array) error {
+	switch role {
+	case table.Station:
+		m.Station = array.Words
+		for _, number := range array.Data {
+			m.Station = append(m.Station, strconv.FormatFloat(number, 'f', -1, 64))
+		}
+	case table.Lon:
+		m.Lon = array.Data
+	case table.Lat:
+		m.Lat = array.Data
+	case table.Sigma:
+		m.Sigma = array.Data
+		return checkSpreads(m.Sigma)
+	case table.Limit:
+		m.Limit = array.Data
+		for i, limit := range m.Limit {
+			if limit > 0 && m.Value[i] == 0 {
+				if m.Below == nil {
+					m.Below = make([]bool, len(m.Value))
+				}
+				m.Below[i] = true
+			}
+		}
+		return checkSpreads(m.Limit)
+	default:
+		return addTimes(m, role, array)
+	}
+	return nil
+}
+
+// checkSpreads turns unknown deviations or limits into 0, and refuses negative ones.
+func checkSpreads(spreads []float64) error {
+	for i, v := range spreads {
+		if math.IsNaN(v) {
+			spreads[i] = 0
+		} else if v < 0 || math.IsInf(v, 0) {
+			return fmt.Errorf("entry %d is %v; if that stands for \"not known\", make it NaN", i+1, v)
+		}
+	}
+	return nil
+}
+
+func addTimes(m *dataset.Measurements, role string, array *dataset.Array) error {
+	times, dated := cell.FromUnits(array.Data, array.Unit)
+	if array.Type == dataset.Text {
+		var at int
+		var err error
+		if times, at, err = cell.ParseTimes(array.Words); err != nil {
+			return fmt.Errorf("entry %d: %w", at+1, err)
+		}
+	} else if !dated {
+		times, m.Undated = cell.FromNumbers(array.Data)
+	}
+	count := len(m.Value)
+	switch {
+	case len(times) == 2*count && array.Shape[0] == count:
+		m.Start, m.End = make([]time.Time, count), make([]time.Time, count)
+		for i := range count {
+			m.Start[i], m.End[i] = times[2*i], times[2*i+1]
+		}
+	case len(times) == 2*count:
+		m.Start, m.End = times[:count], times[count:]
+	case role == table.End:
+		m.End = times
+	case role == table.Start || m.Start == nil:
+		m.Start = times
+	}
+	return nil
+}

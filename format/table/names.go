@@ -1,0 +1,140 @@
+package table
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// role is what a column says about its rows.
+type role uint8
+
+const (
+	// unknown columns of numbers make up a matrix.
+	unknown role = iota
+	value
+	station
+	lon
+	lat
+	start
+	end
+	// moment is a date or a time that does not say whether it begins the sample.
+	moment
+	duration
+	sigma
+	limit
+	// flag marks the readings that are below their limit.
+	flag
+	species
+	unit
+	// remark columns are left out.
+	remark
+	roles
+)
+
+// splitUnit cuts "Activity (Bq/m3)" into its name and its unit.
+func splitUnit(header string) (name, unit string) {
+	if at := strings.IndexAny(header, "(["); at > 0 {
+		return header[:at], strings.Trim(header[at:], "()[] ")
+	}
+	for _, mark := range [...]string{" in ", " / ", ", "} {
+		if name, unit, found := strings.Cut(header, mark); found {
+			return name, unit
+		}
+	}
+	if name, found := strings.CutSuffix(header, "%"); found {
+		return name, "%"
+	}
+	return header, ""
+}
+
+// roleOf returns the role that a header names. It is not exact when only one of the header's words does.
+func roleOf(header string) (r role, exact bool) {
+	if header == "<" {
+		return flag, true
+	}
+	if len(header) > 80 || header == "" || header[0] >= '0' && header[0] <= '9' && len(header) > 9 {
+		return unknown, false
+	}
+	name, _ := splitUnit(header)
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if r := exactRole(strings.Join(words, "")); r != unknown {
+		return r, true
+	}
+	words = slices.DeleteFunc(words, func(word string) bool {
+		return slices.Contains([]string{"utc", "gmt", "z", "deg", "degrees", "dd", "of", "sample", "sampling", "collection", "period"}, word)
+	})
+	if r := exactRole(strings.Join(words, "")); r != unknown {
+		return r, true
+	}
+	// "Station latitude" is a latitude, and "uncertainty of activity" an uncertainty.
+	for _, r := range [...]role{unit, limit, sigma, flag, lon, lat, end, start, duration, value} {
+		if slices.ContainsFunc(words, func(word string) bool {
+			return len(word) > 2 && word != "from" && word != "long" && exactRole(word) == r
+		}) {
+			return r, false
+		}
+	}
+	return unknown, false
+}
+
+func exactRole(name string) role {
+	switch name {
+	case "value", "values", "val", "y", "reading", "readings", "measurement", "measurements", "measured", "measuredvalue", "meas",
+		"observed", "observation", "observations", "obs", "result", "concentration", "conc", "airconcentration", "activity",
+		"activityconcentration", "dose", "doserate", "deposition", "estimate", "messwert", "wert", "valeur", "valor":
+		return value
+	case "station", "stations", "stationid", "stationname", "stationcode", "stationno", "stationnumber", "stn", "stnid", "site", "siteid",
+		"sitename", "sitecode", "location", "locationid", "locationname", "locality", "receptor", "sensor", "sensorid", "detector", "place":
+		return station
+	case "lon", "long", "lng", "longitude", "longitudes", "lons":
+		return lon
+	case "lat", "latitude", "latitudes", "lats":
+		return lat
+	case "start", "starttime", "startdate", "startdatetime", "startdateandtime", "timestart", "datestart", "tstart", "begin", "begintime",
+		"begindate", "from", "datefrom", "timefrom", "fromdate", "fromtime", "started", "collectstart":
+		return start
+	case "end", "endtime", "enddate", "enddatetime", "enddateandtime", "timeend", "dateend", "tend", "stop", "stoptime", "stopdate", "finish",
+		"to", "dateto", "timeto", "todate", "totime", "until", "ended", "collectstop":
+		return end
+	case "time", "times", "date", "datetime", "dateandtime", "timestamp":
+		return moment
+	case "duration", "dur":
+		return duration
+	case "sigma", "σ", "1sigma", "2sigma", "1σ", "2σ", "uncertainty", "unc", "uncert", "error", "err", "sd", "std", "stdev", "stddev",
+		"standarddeviation", "standarderror", "standarduncertainty", "stderr":
+		return sigma
+	case "limit", "detectionlimit", "limitdetection", "detlimit", "lod", "lld", "dl", "mdl", "mda", "mdc":
+		return limit
+	case "flag", "qualifier", "below", "belowlimit", "belowlod", "belowdetectionlimit", "censored", "lessthan", "nondetect":
+		return flag
+	case "species", "nuclide", "radionuclide", "isotope", "pollutant":
+		return species
+	case "unit", "units":
+		return unit
+	case "index", "row", "unnamed0", "comment", "comments", "note", "notes", "remark", "remarks":
+		return remark
+	}
+	return unknown
+}
+
+// Names of the arrays that describe readings in a file of several arrays, as [ArrayRole] returns them.
+const (
+	Value   = "value"
+	Station = "station"
+	Lon     = "lon"
+	Lat     = "lat"
+	Start   = "start"
+	End     = "end"
+	Times   = "times"
+	Sigma   = "sigma"
+	Limit   = "limit"
+)
+
+// ArrayRole returns what an array would hold if it were a column with this name, or "".
+func ArrayRole(name string) string {
+	if r, exact := roleOf(name); exact {
+		return [roles]string{value: Value, station: Station, lon: Lon, lat: Lat, start: Start, end: End, moment: Times, sigma: Sigma, limit: Limit}[r]
+	}
+	return ""
+}
