@@ -8,6 +8,7 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/matlab"
 	"github.com/retrodict/retrodict/format/npy"
+	"github.com/retrodict/retrodict/format/picture"
 )
 
 // detect tells the format from the first bytes of the file, or of what it unpacks to, and lists the file.
@@ -18,6 +19,7 @@ func (f *File) detect(ctx context.Context, source *io.SectionReader) error {
 		return err
 	}
 	begins := func(magic string) bool { return bytes.HasPrefix(start, []byte(magic)) }
+	kind, isPicture := picture.Sniff(start)
 	switch {
 	case size == 0:
 		return dataset.Malformed("the file is empty; copy or save it again")
@@ -33,6 +35,8 @@ func (f *File) detect(ctx context.Context, source *io.SectionReader) error {
 		return f.adopt("npz")(npy.OpenArchive(ctx, source, size))
 	case matlab.Recognise(start), begins("MATLAB 5.0 MAT-file"):
 		return f.adopt("MAT")(matlab.Open(ctx, source, size))
+	case isPicture:
+		return f.adopt(kind.String())(openPictures(ctx, source))
 	}
 	return f.openText(ctx, source)
 }

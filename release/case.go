@@ -20,4 +20,10 @@ type Case struct {
 	Truth []float64
 	// Notes are the warnings that came up while the case was put together.
 	Notes []retrodict.Warning
+	// Rows holds the place of each reading among those that were given, from 1. It is nil when none was left out.
+	Rows []int
+	// ReadingUnit names the unit of the readings, if their file states it.
+	ReadingUnit string
+
+	sources []source
 }

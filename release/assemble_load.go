@@ -1,0 +1,192 @@
+package release
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/format"
+	"github.com/retrodict/retrodict/format/table"
+)
+
+// Files names the parts of a case, each as FILE or FILE:NAME. Only Matrix is required.
+type Files struct {
+	Matrix string
+	// Measurements may be left out when the matrix's file holds them too: as a variable y, or as a table's last column.
+	Measurements      string
+	FirstGuess, Truth string
+	Ensemble          []string
+	// Species and Interleaved describe the columns, as in a Problem. Labelled columns need neither.
+	Species     []string
+	Interleaved bool
+}
+
+// Input says where one part of a case came from.
+type Input struct {
+	// Role is "matrix", "measurements", "first guess", "truth" or "ensemble".
+	Role string `json:"role"`
+	Path string `json:"path"`
+	// Name is the variable, sheet or column, if one was chosen.
+	Name   string `json:"name,omitempty"`
+	SHA256 string `json:"sha256"`
+}
+
+type source struct {
+	Input
+	digest func() (string, error)
+}
+
+// Inputs lists the files that [Load] read. Their digests are computed in the background, and Inputs waits
+// for them, so it is best called after solving.
+func (c *Case) Inputs() ([]Input, error) {
+	inputs := make([]Input, len(c.sources))
+	for i, s := range c.sources {
+		var err error
+		if s.SHA256, err = s.digest(); err != nil {
+			return nil, err
+		}
+		inputs[i] = s.Input
+	}
+	return inputs, nil
+}
+
+// Load reads files of any format that package format knows, and puts them together as [Assemble] does.
+func Load(ctx context.Context, files Files) (*Case, error) {
+	l := &loader{open: map[string]*format.File{}, digests: map[string]func() (string, error){}}
+	defer func() {
+		for _, file := range l.open {
+			file.Close()
+		}
+	}()
+	parts := Parts{Species: files.Species, Interleaved: files.Interleaved}
+	var err error
+	if parts.Matrix, err = l.matrix(ctx, "matrix", files.Matrix); err != nil {
+		return nil, err
+	}
+	if err := l.measurements(ctx, files.Measurements, &parts); err != nil {
+		return nil, err
+	}
+	if parts.FirstGuess, err = l.profile(ctx, "first guess", files.FirstGuess); err != nil {
+		return nil, err
+	}
+	if parts.Truth, err = l.profile(ctx, "truth", files.Truth); err != nil {
+		return nil, err
+	}
+	for _, spec := range files.Ensemble {
+		member, err := l.matrix(ctx, "ensemble", spec)
+		if err != nil {
+			return nil, err
+		}
+		parts.Ensemble = append(parts.Ensemble, member)
+	}
+	c, err := Assemble(parts)
+	if err != nil {
+		return nil, err
+	}
+	for i, s := range l.sources {
+		if l.digests[s.Path] == nil {
+			l.digests[s.Path] = l.open[s.Path].Digest(ctx)
+		}
+		l.sources[i].digest = l.digests[s.Path]
+	}
+	c.sources = l.sources
+	return c, nil
+}
+
+// loader opens each file once, however many parts come from it.
+type loader struct {
+	open    map[string]*format.File
+	digests map[string]func() (string, error)
+	sources []source
+}
+
+func (l *loader) file(ctx context.Context, spec string) (file *format.File, name string, err error) {
+	path, name := format.Split(spec)
+	if file = l.open[path]; file == nil {
+		if file, err = format.Open(ctx, path); err != nil {
+			return nil, "", err
+		}
+		l.open[path] = file
+	}
+	return file, name, nil
+}
+
+func (l *loader) record(role string, file *format.File, name string) {
+	l.sources = append(l.sources, source{Input: Input{Role: role, Path: file.Path, Name: name}})
+}
+
+func (l *loader) matrix(ctx context.Context, role, spec string) (Part, error) {
+	file, name, err := l.file(ctx, spec)
+	if err != nil {
+		return Part{}, err
+	}
+	if name == "" && !file.IsTable() && len(file.Variables()) > 1 {
+		found := file.Filter(func(v dataset.Variable) bool {
+			_, base := format.BaseName(v.Name)
+			return base == "M"
+		})
+		if len(found) != 1 {
+			found = file.Filter(func(v dataset.Variable) bool {
+				_, base := format.BaseName(v.Name)
+				return v.Type.Numeric() && dataset.Rank(v.Shape) == 2 && table.ArrayRole(base) != table.Times
+			})
+		}
+		if len(found) != 1 {
+			return Part{}, file.Unclear("it is unclear which array is the matrix")
+		}
+		name = found[0].Name
+	}
+	l.record(role, file, name)
+	array, err := file.Array(ctx, name)
+	return Part{array, file.Spec(name)}, err
+}
+
+func (l *loader) measurements(ctx context.Context, spec string, parts *Parts) (err error) {
+	file, name := l.open[l.sources[0].Path], ""
+	if spec != "" {
+		if file, name, err = l.file(ctx, spec); err != nil {
+			return err
+		}
+	} else if file.IsTable() {
+		return nil // Assemble takes them from the table
+	} else if len(file.Variables()) == 1 {
+		return fmt.Errorf("%s holds only a matrix; name the file of measurements after it", file.Path)
+	}
+	l.record("measurements", file, name)
+	parts.MeasurementsName = file.Spec(name)
+	parts.Measurements, err = file.Measurements(ctx, name)
+	return err
+}
+
+// profile reads a first guess or a truth. In a table with a column of values, such as an earlier estimate, it is that column.
+func (l *loader) profile(ctx context.Context, role, spec string) (Part, error) {
+	if spec == "" {
+		return Part{}, nil
+	}
+	file, name, err := l.file(ctx, spec)
+	if err != nil {
+		return Part{}, err
+	}
+	l.record(role, file, name)
+	if file.IsTable() {
+		if m, err := file.Measurements(ctx, name); err == nil {
+			return Part{&dataset.Array{Shape: []int{len(m.Value)}, Data: m.Value, Rows: m}, file.Spec(name)}, nil
+		}
+	}
+	array, err := file.Array(ctx, name)
+	return Part{array, file.Spec(name)}, err
+}
+
+// some lists the first few items, and counts the rest.
+func some(count int, item func(i int) string) string {
+	const most = 5
+	var listed []string
+	for i := range min(count, most) {
+		listed = append(listed, item(i))
+	}
+	if count > most {
+		listed = append(listed, fmt.Sprintf("and %d more", count-most))
+	}
+	return strings.Join(listed, "; ")
+}
