@@ -1,0 +1,178 @@
+package penalty
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/retrodict/retrodict"
+)
+
+// NNLS minimises ‖y − Mx‖² under the constraints, with no penalty.
+type NNLS struct{}
+
+// Name returns "nnls".
+func (NNLS) Name() string { return "nnls" }
+
+// Estimate implements [retrodict.Method].
+func (m NNLS) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
+	if err := refuseEnsemble(m, problem); err != nil {
+		return nil, err
+	}
+	if problem.FirstGuess != nil {
+		return nil, errors.New("nnls has no penalty that could draw x toward a first guess: leave the guess out, or use tikhonov or lasso")
+	}
+	if problem.AllowNegative && len(problem.Ratios) == 0 {
+		return OLS{}.Estimate(ctx, problem, settings)
+	}
+	d, err := newData(ctx, problem, 1, folds{})
+	if err != nil {
+		return nil, err
+	}
+	return d.finish(ctx, problem, d.penalty, settings)
+}
+
+// Tikhonov minimises ‖y − Mx‖² + α·‖x‖² under the constraints.
+type Tikhonov struct {
+	// Alpha is α, in the problem's units. If it is 0, Rule chooses it; Result.Learned["alpha"] has the value.
+	Alpha float64
+	Rule  Rule
+}
+
+// Name returns "tikhonov".
+func (Tikhonov) Name() string { return "tikhonov" }
+
+// Estimate implements [retrodict.Method].
+func (m Tikhonov) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
+	return Lp{2, m.Alpha, m.Rule}.estimate(ctx, m, problem, settings)
+}
+
+// Lasso minimises ‖y − Mx‖² + α·Σ|x| under the constraints.
+type Lasso struct {
+	// Alpha is α, in the problem's units. If it is 0, Rule chooses it; Result.Learned["alpha"] has the value.
+	Alpha float64
+	Rule  Rule
+}
+
+// Name returns "lasso".
+func (Lasso) Name() string { return "lasso" }
+
+// Estimate implements [retrodict.Method].
+func (m Lasso) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
+	return Lp{1, m.Alpha, m.Rule}.estimate(ctx, m, problem, settings)
+}
+
+// Lp minimises ‖y − Mx‖² + α·Σ|x|ᴾ under the constraints. For P < 1 the problem is not convex,
+// and the result is the best of three local minima.
+type Lp struct {
+	// P is the power, above 0.
+	P float64
+	// Alpha is α, in the problem's units. If it is 0, Rule chooses it; Result.Learned["alpha"] has the value.
+	Alpha float64
+	Rule  Rule
+}
+
+// Name returns "lp".
+func (Lp) Name() string { return "lp" }
+
+// Estimate implements [retrodict.Method].
+func (m Lp) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
+	return m.estimate(ctx, m, problem, settings)
+}
+
+func (m Lp) check() error {
+	switch {
+	case !(m.P > 0) || math.IsInf(m.P, 1):
+		return fmt.Errorf("the power p is %v: give a finite number above 0, such as 0.5 or 1.5", m.P)
+	case !(m.Alpha >= 0) || math.IsInf(m.Alpha, 1):
+		return fmt.Errorf("the weight alpha is %v: give a finite number above 0, or leave it out to have it chosen", m.Alpha)
+	}
+	return new(Rule).UnmarshalText([]byte(m.Rule.String()))
+}
+
+func (m Lp) estimate(ctx context.Context, as retrodict.Method, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
+	if err := errors.Join(m.check(), refuseEnsemble(as, problem)); err != nil {
+		return nil, err
+	}
+	var parts folds
+	if m.Alpha == 0 && m.Rule == CrossValidation {
+		parts.fold, parts.count = problem.Details.Folds(problem.Y, foldCount)
+	}
+	d, err := newData(ctx, problem, m.P, parts)
+	if err != nil {
+		return nil, err
+	}
+	penalty, alpha := d.penalty.withAlpha(m.Alpha), m.Alpha
+	var caveat string
+	if alpha == 0 {
+		if penalty.strength, caveat, err = d.chooseStrength(ctx, m.Rule, problem, settings); err != nil {
+			return nil, err
+		}
+		alpha = penalty.alpha()
+	}
+	if penalty.strength == 0 || math.IsInf(penalty.strength+penalty.ridge(), 1) {
+		return nil, errRange
+	}
+	result, err := d.finish(ctx, problem, penalty, settings)
+	if err != nil {
+		return nil, err
+	}
+	result.Learned = map[string]float64{"alpha": alpha}
+	if caveat != "" {
+		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "alpha_undecided", Message: caveat})
+	}
+	return result, nil
+}
+
+// chooseStrength also returns a caveat, if the rule found no best value between its extremes.
+func (d *data) chooseStrength(ctx context.Context, rule Rule, problem *retrodict.Problem, settings retrodict.Settings) (float64, string, error) {
+	l := d.ladder(rule)
+	if d.p == 1 {
+		return l.strength(float64(l.rungs - 1)), "One reading cannot tell how strong the penalty should be, so it is nearly 0.", nil
+	}
+	chosen, err := d.choose(ctx, rule, d.form != byProducts || problem.Operator == nil, settings)
+	switch {
+	case chosen.lowest:
+		return chosen.strength, fmt.Sprintf("The rule %q found no better weight than the smallest that it tried, so the penalty does little.", rule), err
+	case chosen.strength == l.top && d.normY > 0:
+		return chosen.strength, fmt.Sprintf("By the rule %q, no estimate predicts the readings better than zero or the first guess does.", rule), err
+	}
+	return chosen.strength, "", err
+}
+
+// finish solves on all readings.
+func (d *data) finish(ctx context.Context, problem *retrodict.Problem, penalty term, settings retrodict.Settings) (*retrodict.Result, error) {
+	s := d.newSolver(d.fitWithout(noFold), penalty.power)
+	out, err := s.solve(ctx, penalty, goal{iterations: settings.MaxIterations, tolerance: settings.Tolerance})
+	if err != nil {
+		return nil, err
+	}
+	settings.Report(1)
+	result, err := d.result(problem, out)
+	if err == nil && problem.AllowNegative && len(problem.Ratios) > 0 {
+		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "ratios_nonnegative",
+			Message: "Species in a ratio range stay at or above zero; only the others may be negative."})
+	}
+	return result, err
+}
+
+func (r *readings) result(problem *retrodict.Problem, out outcome) (*retrodict.Result, error) {
+	if slices.ContainsFunc(out.x, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+		return nil, errRange
+	}
+	result := &retrodict.Result{X: out.x, Converged: out.converged, Iterations: out.iterations, Background: r.background(out.x)}
+	if slices.Contains(problem.Details.Below, true) {
+		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "half_limit",
+			Message: "This method counts each reading below its detection limit as half of that limit; the default method treats it as a bound."})
+	}
+	return result, nil
+}
+
+func refuseEnsemble(method retrodict.Method, problem *retrodict.Problem) error {
+	if len(problem.Ensemble) > 0 {
+		return fmt.Errorf("%s has no intervals for an ensemble to widen: leave the ensemble out, or use the default method", method.Name())
+	}
+	return nil
+}

@@ -1,0 +1,107 @@
+package penalty
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/linop"
+)
+
+// OLS minimises ‖y − Mx‖² with no constraint at all. Where many x do that, it returns the one nearest to
+// the first guess, or to 0. Directions that M shrinks to under ε·max(p, n) of its norm count as unseen.
+type OLS struct{}
+
+// Name returns "ols".
+func (OLS) Name() string { return "ols" }
+
+// Estimate implements [retrodict.Method].
+func (m OLS) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
+	if err := refuseEnsemble(m, problem); err != nil {
+		return nil, err
+	}
+	free := *problem
+	free.Ratios, free.AllowNegative = nil, true
+	d, err := newData(ctx, &free, 2, folds{})
+	if err != nil {
+		return nil, err
+	}
+	out := outcome{iterations: 1, converged: true}
+	if d.form == byProducts {
+		out, err = d.leastSquaresByProducts(ctx, settings)
+	} else if out.x, err = d.leastSquaresByCholesky(ctx); out.x == nil && err == nil {
+		out.x, err = d.leastSquaresByReflections(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result, err := d.result(problem, out)
+	if err == nil && len(problem.Ratios) > 0 {
+		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "ratios_unused",
+			Message: "ols takes no constraints, so its ratios may lie outside the given ranges; nnls keeps to them."})
+	}
+	return result, err
+}
+
+// leastSquaresByCholesky is the fast way. It returns nil when M, without its empty rows or columns,
+// is too near to a lower rank for refinement to win back the digits that its Gram matrix loses.
+func (d *data) leastSquaresByCholesky(ctx context.Context) ([]float64, error) {
+	s := newClosedForm(d, d.fitWithout(noFold))
+	if err := s.prepare(ctx, d.penalty.centre); err != nil {
+		return nil, err
+	}
+	norms := make([]float64, s.system.Size())
+	smallest, largest := math.Inf(1), 0.0
+	for i := range norms {
+		if norms[i] = math.Sqrt(s.system.At(i, i)); norms[i] == 0 {
+			s.system.Set(i, i, 1)
+			norms[i] = 1
+		} else {
+			smallest, largest = min(smallest, norms[i]), max(largest, norms[i])
+		}
+	}
+	factor := cholesky(ctx, s.system)
+	if factor == nil {
+		return nil, ctx.Err()
+	}
+	growth := amplification(norms, factor.Solve)
+	if !(growth < 1e10) || smallest/math.Sqrt(growth) < d.rankTolerance()*largest {
+		return nil, nil
+	}
+	x, step := slices.Clone(d.penalty.centre), s.right
+	for left := epsilon * growth; ; left *= 100 * epsilon * growth {
+		factor.Solve(step)
+		if s.spread(x, step); left < 1e-12 {
+			return x, nil
+		}
+		if err := s.remainder(ctx, step, x); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (d *data) rankTolerance() float64 { return epsilon * float64(max(d.p, d.n)) }
+
+// leastSquaresByProducts runs conjugate gradients on the normal equations. They never leave the span
+// of M's rows, so they end at the nearest solution.
+func (d *data) leastSquaresByProducts(ctx context.Context, settings retrodict.Settings) (out outcome, err error) {
+	f, image := d.fitWithout(noFold), make([]float64, d.p)
+	cg := linop.CG[float64]{MaxIterations: 10000, Tolerance: 1e-11, Apply: func(dst, x []float64) {
+		f.image(image, x)
+		f.pullBack(dst, image)
+	}}
+	if settings.MaxIterations > 0 {
+		cg.MaxIterations = settings.MaxIterations
+	}
+	if settings.Tolerance > 0 {
+		cg.Tolerance = settings.Tolerance
+	}
+	descent := make([]float64, d.n)
+	f.descent(descent, d.penalty.centre)
+	out.x = make([]float64, d.n)
+	out.iterations, out.converged, err = cg.Solve(ctx, out.x, descent)
+	dense.Axpy(out.x, 1, d.penalty.centre)
+	return out, err
+}

@@ -1,0 +1,194 @@
+package penalty
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/linop"
+)
+
+// smallMatrix is the most entries that a sparse matrix or an operator is written out to.
+const smallMatrix = 1 << 22
+
+// readings turn a problem into plain least squares without copying M: each row is divided by its
+// deviation, and with a background, each station's weighted mean is taken off.
+type readings struct {
+	p, n int
+	op   linop.Operator[float64]
+	// matrix has the rows of op, when they can be read.
+	matrix linop.Matrix
+	// measured is y with a value for the readings below their limit, and y is that, whitened.
+	measured, y []float64
+	// scale is 1/sigma, or nil when no deviation is given.
+	scale []float64
+	// station numbers the readings' stations, or is nil without a background.
+	station []int
+	// stationWeight is Σ scale² of each station.
+	stationWeight []float64
+}
+
+func newReadings(ctx context.Context, problem *retrodict.Problem) (*readings, error) {
+	r := &readings{op: problem.Op(), measured: slices.Clone(problem.Y), scale: inverseDeviations(problem.Details.Sigma)}
+	r.p, r.n = problem.Dims()
+	r.matrix, _ = r.op.(linop.Matrix)
+	if r.matrix == nil && r.p*r.n <= smallMatrix {
+		var err error
+		if r.matrix, err = writeOut(ctx, r.op); err != nil {
+			return nil, err
+		}
+		r.op = r.matrix
+	}
+	for i, below := range problem.Details.Below {
+		if below {
+			r.measured[i] = problem.Details.Limit[i] / 2
+		}
+	}
+	if problem.Background {
+		r.groupStations(problem.Details.Station)
+	}
+	r.y = slices.Clone(r.measured)
+	r.whiten(r.y)
+	return r, nil
+}
+
+// inverseDeviations gives the readings without a sigma the median of those that have one.
+func inverseDeviations(sigma []float64) []float64 {
+	given := slices.DeleteFunc(slices.Clone(sigma), func(s float64) bool { return s == 0 })
+	if len(given) == 0 {
+		return nil
+	}
+	if len(given) < len(sigma) {
+		slices.Sort(given)
+	}
+	scale := make([]float64, len(sigma))
+	for i, s := range sigma {
+		if s == 0 {
+			s = given[len(given)/2]
+		}
+		scale[i] = 1 / s
+	}
+	return scale
+}
+
+func (r *readings) scaleOf(i int) float64 {
+	if r.scale == nil {
+		return 1
+	}
+	return r.scale[i]
+}
+
+func (r *readings) groupStations(names []string) {
+	r.station = make([]int, r.p)
+	number := map[string]int{}
+	for i, name := range names {
+		if _, seen := number[name]; !seen {
+			number[name] = len(number)
+		}
+		r.station[i] = number[name]
+	}
+	r.stationWeight = make([]float64, max(1, len(number)))
+	for i, s := range r.station {
+		r.stationWeight[s] += r.scaleOf(i) * r.scaleOf(i)
+	}
+}
+
+// shareOfStation is the weight of reading i in its station's mean.
+func (r *readings) shareOfStation(i int) float64 {
+	return r.scaleOf(i) * r.scaleOf(i) / r.stationWeight[r.station[i]]
+}
+
+// stationMeans returns the weighted mean of v at each station.
+func (r *readings) stationMeans(v []float64) []float64 {
+	means := make([]float64, len(r.stationWeight))
+	for i, s := range r.station {
+		means[s] += r.shareOfStation(i) * v[i]
+	}
+	return means
+}
+
+// offMean returns v − mean, and exactly 0 when that is only rounding, which a fit would take for a signal.
+func offMean(v, mean float64) float64 {
+	if math.Abs(v-mean) <= 256*epsilon*math.Abs(mean) {
+		return 0
+	}
+	return v - mean
+}
+
+// whiten does to the p values v what is done to each column of M.
+func (r *readings) whiten(v []float64) {
+	means := r.stationMeans(v)
+	for i, s := range r.station {
+		v[i] = offMean(v[i], means[s])
+	}
+	for i, s := range r.scale {
+		v[i] *= s
+	}
+}
+
+// whitenAdjoint applies the transpose of whiten.
+func (r *readings) whitenAdjoint(v []float64) {
+	for i, s := range r.scale {
+		v[i] *= s
+	}
+	sums := make([]float64, len(r.stationWeight))
+	for i, s := range r.station {
+		sums[s] += v[i]
+	}
+	for i, s := range r.station {
+		v[i] -= r.shareOfStation(i) * sums[s]
+	}
+}
+
+// background returns the constant under each reading that fits best with x, or nil when there is none.
+func (r *readings) background(x []float64) []float64 {
+	if r.station == nil {
+		return nil
+	}
+	rest := make([]float64, r.p)
+	r.op.Apply(rest, x)
+	for i := range rest {
+		rest[i] = r.measured[i] - rest[i]
+	}
+	means := r.stationMeans(rest)
+	for i, s := range r.station {
+		rest[i] = means[s]
+	}
+	return rest
+}
+
+// centreRows takes each station's mean row off the matrix, when there is a background.
+func (r *readings) centreRows(ctx context.Context) error {
+	if r.station == nil {
+		return nil
+	}
+	centred := centredRows{r.matrix, r.station, dense.New(len(r.stationWeight), r.n)}
+	r.matrix = centred
+	return linop.EachRow(ctx, centred.Matrix, 0, r.p, func(i int, row []float64) {
+		dense.Axpy(centred.means.Row(r.station[i]), r.shareOfStation(i), row)
+	})
+}
+
+// centredRows changes only the rows of a matrix; for its products there is whiten.
+type centredRows struct {
+	linop.Matrix
+	station []int
+	means   dense.Matrix
+}
+
+func (c centredRows) RowBlock(buffer []float64, from, to int) []float64 {
+	block, n := c.Matrix.RowBlock(buffer, from, to), c.means.Cols
+	for k, s := range c.station[from:to] {
+		for j, mean := range c.means.Row(s) {
+			buffer[k*n+j] = offMean(block[k*n+j], mean)
+		}
+	}
+	return buffer[:len(block)]
+}
+
+// eachRow visits the whitened rows [from, to), each given as scale·row. The row is only lent.
+func (r *readings) eachRow(ctx context.Context, from, to int, visit func(i int, scale float64, row []float64)) error {
+	return linop.EachRow(ctx, r.matrix, from, to, func(i int, row []float64) { visit(i, r.scaleOf(i), row) })
+}

@@ -1,0 +1,98 @@
+package penalty
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+)
+
+// reweighting minimises with a power below 1. Such a term lies under its tangents, so solving a lasso
+// weighted by them never raises the objective. That ends in a local minimum; it keeps the best from several starts.
+type reweighting struct {
+	*data
+	fit   fit
+	lasso solver
+}
+
+// held is the factor that keeps an unknown at its centre, where the true slope is infinite.
+const held = 1e30
+
+func (s *reweighting) solve(ctx context.Context, penalty term, goal goal) (outcome, error) {
+	var best outcome
+	lowest := math.Inf(1)
+	for _, start := range []float64{1, 0.1, 0.01} {
+		out, err := s.descend(ctx, penalty, start, goal)
+		if err != nil {
+			return outcome{}, err
+		}
+		objective := s.fit.misfit(out.x)/2 + penalty.cost(penalty.unit)*penalty.size(out.x)
+		if best.x == nil || objective < lowest*(1-1e-9) {
+			best, lowest = out, objective
+			best.x = slices.Clone(out.x)
+		}
+	}
+	return best, nil
+}
+
+// descend starts from the lasso whose strength is start times the penalty's.
+func (s *reweighting) descend(ctx context.Context, penalty term, start float64, whole goal) (outcome, error) {
+	tangent := penalty
+	tangent.power, tangent.factors = 1, slices.Repeat([]float64{start}, s.n)
+	tolerance := cmp.Or(whole.tolerance, 1e-9)
+	if whole.rough {
+		tolerance = 1e-3
+	}
+	// The active set's rough solves are exact but for refinement, which reads M again and can wait for the end.
+	_, exact := s.lasso.(*activeSet)
+	inner, before := goal{rough: whole.rough || exact}, make([]float64, s.n)
+	for round := 1; ; round++ {
+		out, err := s.lasso.solve(ctx, tangent, inner)
+		if err != nil {
+			return outcome{}, err
+		}
+		for j, v := range out.x {
+			tangent.factors[j] = held
+			if d := math.Abs(v - penalty.centre[j]); d > 1e-12*math.Abs(v) {
+				tangent.factors[j] = min(held, math.Pow(d/penalty.unit, penalty.power-1))
+			}
+		}
+		if round > 1 && isSettled(before, out.x, tolerance) && !s.prune(&penalty, tangent.factors, out.x) {
+			if inner.rough == whole.rough {
+				out.iterations = round
+				return out, nil
+			}
+			inner.rough, tolerance = false, max(tolerance, 1e-7)
+		}
+		if round >= cmp.Or(whole.iterations, 2000) {
+			return outcome{x: out.x, iterations: round}, nil
+		}
+		copy(before, out.x)
+	}
+}
+
+// prune holds at its centre the unknown whose jump there would lower the objective most, if there is one.
+// Tangents alone cannot see that, since a hill lies between.
+func (s *reweighting) prune(penalty *term, factors, x []float64) bool {
+	if s.form == byProducts {
+		return false
+	}
+	descent, curvature := make([]float64, s.n), make([]float64, 1)
+	s.fit.descent(descent, x)
+	best, largest := -1, 0.0
+	for i, j := range s.region.singles {
+		d := x[j] - penalty.centre[j]
+		if factors[j] == held || penalty.centre[j] < s.region.floor {
+			continue
+		}
+		edge := direction{s.region.singles[i : i+1], s.one}
+		s.fit.couplings(curvature, edge, []direction{edge})
+		if gain := penalty.cost(d) - d*(descent[j]+d*curvature[0]/2); gain > largest {
+			best, largest = j, gain
+		}
+	}
+	if best >= 0 {
+		factors[best] = held
+	}
+	return best >= 0
+}
