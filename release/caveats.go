@@ -48,7 +48,8 @@ func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 		const rounding = 1e-6
 		switch {
 		case ratio.Estimate < ratio.Low*(1-rounding) || ratio.Estimate > ratio.High*(1+rounding):
-			warn("ratio_outside_range", "The estimate of %s, %.3g, lies outside its range of %g to %g.", ratio.Name, ratio.Estimate, ratio.Low, ratio.High)
+			warn("ratio_outside_range", "The estimate of %s, %s, lies outside its range of %g to %g.",
+				ratio.Name, english.Figure(ratio.Estimate), ratio.Low, ratio.High)
 		case ratio.DecidedBy == ByRange:
 			warn("ratio_from_range", "%s follows from its given range of %g to %g more than from the readings; another range would give other totals.",
 				ratio.Name, ratio.Low, ratio.High)

@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -118,8 +119,11 @@ func (r ruler) ticks() []tick {
 	default:
 		ticks = linearTicks(low, high, r.Whole)
 	}
-	return ticks
+	return slices.DeleteFunc(ticks, func(t tick) bool { return !inside(r.percent(t.value)) })
 }
+
+// inside reports whether a percentage is on the plot, but for rounding.
+func inside(percent float64) bool { return math.Abs(percent-50) < 50.01 }
 
 // roundStep returns the least of 1, 2 and 5 times a power of ten that is at least v.
 func roundStep(v float64) float64 {
@@ -198,7 +202,7 @@ func shortFigure(v float64) string {
 
 func timeTicks(low, high float64) []tick {
 	const minute, hour, day = 60, 3600, 86400
-	least := (high - low) / mostTicks
+	least := (high - low) / (mostTicks - 0.5)
 	step := day * roundStep(least/day)
 	for _, round := range []float64{1, 10, minute, 5 * minute, 15 * minute, 30 * minute, hour, 2 * hour, 3 * hour, 6 * hour, 12 * hour, day} {
 		if round >= least {

@@ -115,7 +115,7 @@ func (p Points) draw(c canvas) {
 	for i := range min(len(p.X), len(p.Y)) {
 		left, top := c.left(p.X[i]), c.top(p.Y[i])
 		cell := [2]int{int(left * cellsPerPercent), int(top * cellsPerPercent)}
-		if !(math.Abs(left-50) < 50.01 && math.Abs(top-50) < 50.01) || taken[cell] {
+		if !inside(left) || !inside(top) || taken[cell] {
 			continue
 		}
 		taken[cell] = p.Values == nil && p.Labels == nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/retrodict/retrodict/release"
 )
@@ -15,7 +16,7 @@ func (r Release) agreement() []Block {
 	statistics := Table{Rows: [][]string{
 		{"Correlation", decimal(fit.Correlation)},
 		{"Fractional bias", decimal(fit.FractionalBias) + " (positive when the model is high)"},
-		{"FAC2, FAC5", fmt.Sprintf("%s and %s of the %d detections are modelled within a factor of 2 and of 5", percent(fit.FAC2), percent(fit.FAC5), fit.Detections)},
+		{"FAC2, FAC5", fmt.Sprintf("%s and %s of the %d positive readings are modelled within a factor of 2 and of 5", percent(fit.FAC2), percent(fit.FAC5), fit.Detections)},
 		{"Mean squared error", Figure(fit.MSE) + " (normalised: " + Figure(fit.NMSE) + ")"},
 	}}
 
@@ -102,9 +103,23 @@ func (r Release) stations(stations []release.Station) []Block {
 		blocks = append(blocks, Paragraph("The stations that measured most."), series)
 	}
 	if chart, ok := stationMap(stations); ok {
-		blocks = append(blocks, chart)
+		return append(blocks, Row{chart, worstStations(stations)})
+	}
+	if len(stations) > 0 {
+		blocks = append(blocks, worstStations(stations))
 	}
 	return blocks
+}
+
+func worstStations(stations []release.Station) Table {
+	const mostListed = 10
+	misfit := func(s release.Station) float64 { return math.Abs(s.Modelled - s.Measured) }
+	stations = slices.SortedStableFunc(slices.Values(stations), func(s, t release.Station) int { return cmp.Compare(misfit(t), misfit(s)) })
+	table := Table{Title: "Largest misfits", Header: []string{"station", "readings", "measured", "modelled"}, Caption: "Sums over each station's readings."}
+	for _, s := range stations[:min(len(stations), mostListed)] {
+		table.Rows = append(table.Rows, []string{s.Name, strconv.Itoa(len(s.Readings)), Figure(s.Measured), Figure(s.Modelled)})
+	}
+	return table
 }
 
 func (r Release) timeSeries(station release.Station) Plot {
@@ -147,8 +162,8 @@ func stationMap(stations []release.Station) (Plot, bool) {
 	for _, s := range stations {
 		largest = max(largest, s.Measured, s.Modelled)
 	}
-	quiet := Points{Name: "next to nothing measured or modelled", Colour: Grey, Radius: 1.5}
-	dots := Points{Scale: Scale{Label: "modelled over measured", Min: 0.2, Max: 5, Log: true, Diverging: true}}
+	quiet := Points{Name: "next to no signal", Colour: Grey, Radius: 1.5}
+	dots := Points{Scale: Scale{Label: "modelled ÷ measured:", Min: 0.2, Max: 5, Log: true, Diverging: true}}
 	east, north := newExtent(false), newExtent(false)
 	for k, s := range stations {
 		east.add(lons[k])
@@ -166,7 +181,7 @@ func stationMap(stations []release.Station) (Plot, bool) {
 	// A degree east is shorter than a degree north. The map keeps distances true at its middle.
 	shrink := max(0.2, math.Cos((north.low+north.high)/2*math.Pi/180))
 	width, height := 1.12*shrink*(east.high-east.low), 1.12*(north.high-north.low)
-	width, height = max(width, height, 0.01), max(height, width/2.2, 0.01)
+	width, height = max(width, height, 0.01), max(height, width/1.6, 0.01)
 	around := func(label string, e extent, size float64) Axis {
 		return Axis{Label: label, Min: (e.low + e.high - size) / 2, Max: (e.low + e.high + size) / 2}
 	}

@@ -100,7 +100,7 @@ func (r Release) limits() []Block {
 	}
 	blocks := []Block{cautions}
 	if len(r.Result.Unseen)+len(r.Result.Unexplained) == 0 {
-		blocks = append(blocks, Paragraph("Every step reaches some reading, and every detection can come from some step."))
+		blocks = append(blocks, Paragraph("The readings see every step, and every detection can come from some step."))
 	}
 	blocks = append(blocks, Paragraph("The estimate rests on the transport matrix. If the whole matrix is too high or too low by some factor, "+
 		"the estimate is off by that factor, and no reading can show it."))
@@ -237,7 +237,7 @@ func (r Release) ratios() []Block {
 	for i, ratio := range r.Ratios {
 		above := layout.Profile(r.Result.X, slices.Index(c.Species, c.Ratios[i].Numerator))
 		below := layout.Profile(r.Result.X, slices.Index(c.Species, c.Ratios[i].Denominator))
-		steps := Points{Name: "each step", Colour: Blue}
+		steps := Points{Name: "steps", Colour: Blue}
 		// The ratio of two amounts near 0 means nothing.
 		least := slices.Max(below) / 50
 		for step := range below {
@@ -249,7 +249,7 @@ func (r Release) ratios() []Block {
 		if r.Lower != nil {
 			layers = append(layers, Band{Name: r.intervalName(), X: ends, Lower: []float64{ratio.Lower}, Upper: []float64{ratio.Upper}})
 		}
-		layers = append(layers, Line{Name: "of the totals", X: ends, Y: []float64{ratio.Estimate}}, steps)
+		layers = append(layers, Line{Name: "totals", X: ends, Y: []float64{ratio.Estimate}}, steps)
 		if c.Truth != nil {
 			layers = append(layers, Level{Name: "truth", At: ratio.Truth, Colour: Black})
 		}
@@ -273,15 +273,21 @@ func (r Release) visibility() []Block {
 	seen.add(1)
 	seen.add(r.Result.Visibility...)
 	plot.Y.Min, plot.Y.Max = max(seen.low, 1e-3)/2, 2*seen.high
-	for species, total := range r.Totals {
-		line := Line{X: edges, Y: layout.Profile(r.Result.Visibility, species), Colour: Nth(species)}
-		if len(r.Totals) > 1 {
-			line.Name = total.Name
+	// Species that ratios tie together are seen together, and share a line.
+	var lines []Line
+	for species := range r.Totals {
+		line := Line{Name: entry(r.Case.Species, species), X: edges, Y: layout.Profile(r.Result.Visibility, species), Colour: Nth(species)}
+		if k := slices.IndexFunc(lines, func(other Line) bool { return slices.Equal(other.Y, line.Y) }); k >= 0 {
+			lines[k].Name += ", " + line.Name
+		} else {
+			lines = append(lines, line)
 		}
-		plot.Layers = append(plot.Layers, line)
 	}
-	if len(r.Totals) == 1 {
+	if len(lines) == 1 {
 		plot.Layers = append(plot.Layers, unseenSpan(r.Totals[0], edges))
+	}
+	for _, line := range lines {
+		plot.Layers = append(plot.Layers, line)
 	}
 	plot.Layers = append(plot.Layers, Level{Name: "as large as the noise", At: 1, Colour: Black})
 	return []Block{plot}
