@@ -153,7 +153,7 @@ func TestOptimalityConditionsHold(t *testing.T) {
 	}
 }
 
-const seeds = 4
+const seeds = 48
 
 // blur is a convolution with (1, 4, 6, 4, 1)/16, known only by its products.
 type blur struct {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/dense"
 	"github.com/retrodict/retrodict/linop"
 )
@@ -47,7 +48,7 @@ func newReadings(ctx context.Context, problem *retrodict.Problem) (*readings, er
 		}
 	}
 	if problem.Background {
-		r.groupStations(problem.Details.Station)
+		r.groupStations(problem.Details)
 	}
 	r.y = slices.Clone(r.measured)
 	r.whiten(r.y)
@@ -80,16 +81,10 @@ func (r *readings) scaleOf(i int) float64 {
 	return r.scale[i]
 }
 
-func (r *readings) groupStations(names []string) {
-	r.station = make([]int, r.p)
-	number := map[string]int{}
-	for i, name := range names {
-		if _, seen := number[name]; !seen {
-			number[name] = len(number)
-		}
-		r.station[i] = number[name]
-	}
-	r.stationWeight = make([]float64, max(1, len(number)))
+func (r *readings) groupStations(details dataset.Details) {
+	var count int
+	r.station, count = details.Places(r.p)
+	r.stationWeight = make([]float64, count)
 	for i, s := range r.station {
 		r.stationWeight[s] += r.scaleOf(i) * r.scaleOf(i)
 	}

@@ -51,13 +51,10 @@ func (s *reweighting) descend(ctx context.Context, penalty term, start float64, 
 		if err != nil {
 			return outcome{}, err
 		}
-		for j, v := range out.x {
-			tangent.factors[j] = held
-			if d := math.Abs(v - penalty.centre[j]); d > 1e-12*math.Abs(v) {
-				tangent.factors[j] = min(held, math.Pow(d/penalty.unit, penalty.power-1))
-			}
-		}
-		if round > 1 && isSettled(before, out.x, tolerance) && !s.prune(&penalty, tangent.factors, out.x) {
+		violation := s.turnTangents(&penalty, tangent.factors, out.x)
+		// Rounding can keep x wandering in a flat valley long after the slopes agree.
+		settled := isSettled(before, out.x, tolerance) || violation <= 1e-12*s.steepest
+		if round > 1 && settled && !s.prune(&penalty, tangent.factors, out.x) {
 			if inner.rough == whole.rough {
 				out.iterations = round
 				return out, nil
@@ -69,6 +66,18 @@ func (s *reweighting) descend(ctx context.Context, penalty term, start float64, 
 		}
 		copy(before, out.x)
 	}
+}
+
+// turnTangents sets the factors to the term's slopes at x, and returns the largest change of a slope.
+func (s *reweighting) turnTangents(penalty *term, factors, x []float64) (change float64) {
+	for j, v := range x {
+		factor := held
+		if d := math.Abs(v - penalty.centre[j]); d > 1e-12*math.Abs(v) {
+			factor = min(held, math.Pow(d/penalty.unit, penalty.power-1))
+		}
+		factors[j], change = factor, max(change, penalty.strength*math.Abs(factor-factors[j]))
+	}
+	return change
 }
 
 // prune holds at its centre the unknown whose jump there would lower the objective most, if there is one.
