@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/english"
@@ -117,31 +116,4 @@ func (t Total) UnseenPeriods() []Period {
 		}
 	}
 	return runs
-}
-
-// Bounds returns when a period begins and ends. The case must have Times.
-func (c *Case) Bounds(p Period) (start, end time.Time) {
-	if p.Last+1 < len(c.Times) {
-		return c.Times[p.First].UTC(), c.Times[p.Last+1].UTC()
-	}
-	return c.Times[p.First].UTC(), c.Times[p.Last].Add(c.Step).UTC()
-}
-
-// PeriodName names a period by its times, or else by its steps, counted from 1.
-func (c *Case) PeriodName(p Period) string {
-	switch {
-	case c.Times != nil:
-		start, end := c.Bounds(p)
-		clock := "15:04"
-		if start.Second() != 0 || end.Second() != 0 {
-			clock = time.TimeOnly
-		}
-		if start.Format(time.DateOnly) == end.Format(time.DateOnly) {
-			return start.Format("2006-01-02 "+clock) + " to " + end.Format(clock) + " UTC"
-		}
-		return start.Format("2006-01-02 "+clock) + " to " + end.Format("2006-01-02 "+clock) + " UTC"
-	case p.First == p.Last:
-		return fmt.Sprintf("step %d", p.First+1)
-	}
-	return fmt.Sprintf("steps %d to %d", p.First+1, p.Last+1)
 }

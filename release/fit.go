@@ -171,6 +171,3 @@ func (c *Case) place(reading int) string {
 	}
 	return ""
 }
-
-// Row returns the row of a reading in its file, counted from 1.
-func (c *Case) Row(reading int) int { return reading + 1 }

@@ -3,7 +3,6 @@ package release
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/retrodict/retrodict/release/plume"
 )
@@ -14,9 +13,11 @@ func Simulate(ctx context.Context, experiment plume.Experiment) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Case{Problem: *problem, Step: experiment.Step, Unit: "TBq", Truth: slices.Clone(experiment.Truth)}
-	for step := range experiment.Steps {
-		c.Times = append(c.Times, experiment.Start.Add(time.Duration(step)*experiment.Step))
+	c := &Case{Problem: *problem, Unit: "TBq", Truth: slices.Clone(experiment.Truth)}
+	c.ReadingUnit = "nSv/h"
+	if experiment.Concentration {
+		c.ReadingUnit = "Bq/m³"
 	}
+	c.SetTimes(experiment.Start, experiment.Step)
 	return c, nil
 }

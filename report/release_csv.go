@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/retrodict/retrodict/release"
@@ -69,14 +70,15 @@ func (r Release) WriteFitCSV(w io.Writer) error {
 		textColumn("station", d.Station),
 		numberColumn("lon", d.Lon),
 		numberColumn("lat", d.Lat),
-		{"start", len(d.Start) > 0, func(row int) string { return stamp(d.Start[row]) }},
-		{"end", len(d.End) > 0, func(row int) string { return stamp(d.End[row]) }},
+		{"start", len(d.Start) > 0, func(row int) string { return r.readingTime(d.Start[row], time.RFC3339Nano) }},
+		{"end", len(d.End) > 0, func(row int) string { return r.readingTime(d.End[row], time.RFC3339Nano) }},
 		numberColumn("measured", c.Y),
 		numberColumn("sigma", d.Sigma),
 		numberColumn("limit", d.Limit),
 		numberColumn("modelled", r.Result.Fitted),
 		numberColumn("background", r.Result.Background),
 		{"residual", true, func(row int) string { return csvNumber(r.Residual(row)) }},
+		{"unit", c.ReadingUnit != "", func(int) string { return inert(c.ReadingUnit) }},
 		{"status", true, status},
 	})
 }

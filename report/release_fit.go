@@ -6,7 +6,9 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/release"
 )
 
@@ -20,6 +22,7 @@ func (r Release) agreement() []Block {
 		{"Mean squared error", Figure(fit.MSE) + " (normalised: " + Figure(fit.NMSE) + ")"},
 	}}
 
+	measured, modelled := strings.TrimSuffix("measured, "+c.ReadingUnit, ", "), strings.TrimSuffix("modelled, "+c.ReadingUnit, ", ")
 	all, positive := newExtent(false), newExtent(true)
 	all.add(0)
 	all.add(slices.Concat(c.Y, r.Result.Fitted)...)
@@ -27,7 +30,7 @@ func (r Release) agreement() []Block {
 	linearEnds := []float64{all.low, all.high + 0.04*(all.high-all.low)}
 	linear := Plot{
 		Title: "Linear axes", Aspect: 1,
-		X: Axis{Label: "measured", Min: linearEnds[0], Max: linearEnds[1]}, Y: Axis{Label: "modelled", Min: linearEnds[0], Max: linearEnds[1]},
+		X: Axis{Label: measured, Min: linearEnds[0], Max: linearEnds[1]}, Y: Axis{Label: modelled, Min: linearEnds[0], Max: linearEnds[1]},
 		Layers: append([]Layer{Line{Name: "equal", X: linearEnds, Y: linearEnds, Colour: Black, Dashed: true}}, r.readingDots(math.Inf(-1))...),
 	}
 	if fit.Detections == 0 {
@@ -38,7 +41,7 @@ func (r Release) agreement() []Block {
 	logEnds := []float64{floor, top}
 	logarithmic := Plot{
 		Title: "Logarithmic axes", Aspect: 1, Caption: "Values too small for the axes, 0 among them, lie on the edges.",
-		X: Axis{Label: "measured", Log: true, Min: floor, Max: top}, Y: Axis{Label: "modelled", Log: true, Min: floor, Max: top},
+		X: Axis{Label: measured, Log: true, Min: floor, Max: top}, Y: Axis{Label: modelled, Log: true, Min: floor, Max: top},
 		Layers: append([]Layer{
 			Band{Name: "within a factor of 2", X: logEnds, Lower: []float64{floor / 2, top / 2}, Upper: []float64{2 * floor, 2 * top}, Colour: Grey},
 			Line{X: logEnds, Y: logEnds, Colour: Black, Dashed: true},
@@ -125,8 +128,12 @@ func worstStations(stations []release.Station) Table {
 func (r Release) timeSeries(station release.Station) Plot {
 	d := r.Case.Details
 	timed := !slices.ContainsFunc(station.Readings, func(i int) bool { return entry(d.Start, i).IsZero() })
-	plot := Plot{Title: station.Name, X: Axis{Label: "reading", Whole: true}, Y: Axis{Zero: true}, Height: 130}
-	if timed {
+	plot := Plot{Title: station.Name, X: Axis{Label: "reading", Whole: true}, Y: Axis{Label: r.Case.ReadingUnit, Zero: true}, Height: 130}
+	place := seconds
+	switch {
+	case timed && d.Undated:
+		plot.X, place = Axis{Label: "time, as in the file"}, dataset.UndatedNumber
+	case timed:
 		plot.X = Axis{Time: true}
 	}
 	kinds, kindOf := r.kindsOfReading(Black)
@@ -134,7 +141,7 @@ func (r Release) timeSeries(station release.Station) Plot {
 	for k, i := range station.Readings {
 		from, to := float64(k)+0.5, float64(k)+1.5
 		if timed {
-			from, to = seconds(d.Start[i]), seconds(cmp.Or(entry(d.End, i), d.Start[i]))
+			from, to = place(d.Start[i]), place(cmp.Or(entry(d.End, i), d.Start[i]))
 		}
 		// A gap between two samples breaks the line.
 		if last := len(modelled.X) - 1; last >= 0 && to > from && from-modelled.X[last] > (to-from)/2 {

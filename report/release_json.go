@@ -2,9 +2,11 @@ package report
 
 import (
 	"io"
+	"strconv"
 	"time"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/release"
 )
 
@@ -21,19 +23,11 @@ type Release struct {
 type Provenance struct {
 	Version string `json:"version"`
 	// Settings is anything that JSON can show.
-	Settings any     `json:"settings"`
-	Seed     uint64  `json:"seed"`
-	Inputs   []Input `json:"inputs"`
+	Settings any             `json:"settings"`
+	Seed     uint64          `json:"seed"`
+	Inputs   []release.Input `json:"inputs"`
 	// ProblemFile is the text of the problem.toml that repeats the result. Only the page shows it.
 	ProblemFile string `json:"-"`
-}
-
-// Input is a file that was read.
-type Input struct {
-	// Role is what it held, such as "matrix".
-	Role   string `json:"role"`
-	Path   string `json:"path"`
-	SHA256 string `json:"sha256"`
 }
 
 type resultJSON struct {
@@ -42,6 +36,7 @@ type resultJSON struct {
 	Converged   bool                `json:"converged"`
 	Iterations  int                 `json:"iterations"`
 	Unit        string              `json:"unit"`
+	ReadingUnit string              `json:"reading_unit"`
 	Level       float64             `json:"level"`
 	Totals      []totalJSON         `json:"totals"`
 	Sum         intervalJSON        `json:"sum"`
@@ -127,7 +122,7 @@ func (r Release) JSON() any {
 	c, result, fit := r.Case, r.Result, r.Fit
 	out := resultJSON{
 		Format: ResultFormat, Method: result.Method, Converged: result.Converged, Iterations: result.Iterations,
-		Unit: c.Unit, Level: r.Level, Sum: intervalAsJSON(r.Sum), Ratios: []ratioJSON{},
+		Unit: c.Unit, ReadingUnit: c.ReadingUnit, Level: r.Level, Sum: intervalAsJSON(r.Sum), Ratios: []ratioJSON{},
 		Fit: fitJSON{
 			len(c.Y), fit.Detections, Number(fit.MSE), Number(fit.NMSE), Number(fit.Correlation),
 			Number(fit.FractionalBias), Number(fit.FAC2), Number(fit.FAC5),
@@ -137,7 +132,7 @@ func (r Release) JSON() any {
 		Learned: map[string]Number{}, Provenance: r.Provenance, Interleaved: c.Interleaved,
 		Estimate: result.X, Lower: r.Lower, Upper: r.Upper, Visibility: result.Visibility,
 	}
-	out.Provenance.Inputs = append([]Input{}, r.Provenance.Inputs...)
+	out.Provenance.Inputs = append([]release.Input{}, r.Provenance.Inputs...)
 	for _, total := range r.Totals {
 		entry := totalJSON{
 			Name: total.Name, intervalJSON: intervalAsJSON(total.Interval), Truth: Number(total.Truth),
@@ -183,7 +178,7 @@ func (r Release) readingsAsJSON(readings []int) []readingJSON {
 	d := r.Case.Details
 	out := make([]readingJSON, len(readings))
 	for k, i := range readings {
-		out[k] = readingJSON{r.Case.Row(i), entry(d.Station, i), stamp(entry(d.Start, i)), Number(r.Case.Y[i])}
+		out[k] = readingJSON{r.Case.Row(i), entry(d.Station, i), r.readingTime(entry(d.Start, i), time.RFC3339Nano), Number(r.Case.Y[i])}
 	}
 	return out
 }
@@ -196,10 +191,16 @@ func entry[T any](column []T, i int) (value T) {
 	return column[i]
 }
 
-// stamp writes a time for programs to read, and nothing for the zero time.
-func stamp(t time.Time) string {
-	if t.IsZero() {
+// stamp writes a time for programs to read.
+func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
+
+// readingTime writes when a reading began or ended: as a date, as the bare number that its file gave, or not at all.
+func (r Release) readingTime(t time.Time, layout string) string {
+	switch {
+	case t.IsZero():
 		return ""
+	case r.Case.Details.Undated:
+		return strconv.FormatFloat(dataset.UndatedNumber(t), 'g', 7, 64)
 	}
-	return t.UTC().Format(time.RFC3339Nano)
+	return t.UTC().Format(layout)
 }

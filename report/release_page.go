@@ -131,10 +131,7 @@ func (r Release) readingList(title string, readings []int) []Block {
 		table.Caption = fmt.Sprintf("These are the largest %d. fit.csv marks them all.", mostListed)
 	}
 	for _, i := range c.LargestFirst(readings)[:min(len(readings), mostListed)] {
-		start := ""
-		if at := entry(d.Start, i); !at.IsZero() {
-			start = at.UTC().Format("2006-01-02 15:04")
-		}
+		start := r.readingTime(entry(d.Start, i), "2006-01-02 15:04")
 		table.Rows = append(table.Rows, []string{
 			strconv.Itoa(c.Row(i)), entry(d.Station, i), decimal(entry(d.Lon, i)), decimal(entry(d.Lat, i)), start,
 			Figure(c.Y[i]), Figure(r.Result.Fitted[i]),
@@ -160,13 +157,8 @@ func (r Release) stepAxis() (axis Axis, edges []float64) {
 	return Axis{Time: true}, append(edges, seconds(end))
 }
 
-// seconds places a time on an [Axis]. The zero time has no place.
-func seconds(t time.Time) float64 {
-	if t.IsZero() {
-		return math.NaN()
-	}
-	return float64(t.Unix())
-}
+// seconds places a time on an [Axis].
+func seconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1e3 }
 
 func unseenSpan(total release.Total, edges []float64) Span {
 	span := Span{Name: "unseen", Colour: Grey}
@@ -336,7 +328,7 @@ func (r Release) provenance() []Block {
 		{"seed", strconv.FormatUint(p.Seed, 10)},
 	}}
 	for _, input := range p.Inputs {
-		table.Rows = append(table.Rows, []string{input.Role, input.Path}, []string{"its SHA-256", input.SHA256})
+		table.Rows = append(table.Rows, []string{input.Role, strings.TrimSuffix(input.Path+":"+input.Name, ":")}, []string{"its SHA-256", input.SHA256})
 	}
 	if p.ProblemFile == "" {
 		return []Block{table}

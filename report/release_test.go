@@ -27,7 +27,7 @@ func analysed(t testing.TB, c *release.Case) Release {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Release{a, Provenance{Inputs: []Input{{"matrix", markupName, strings.Repeat("0f", 32)}}, ProblemFile: markupName}}
+	return Release{a, Provenance{Inputs: []release.Input{{Role: "matrix", Path: markupName, SHA256: strings.Repeat("0f", 32)}}, ProblemFile: markupName}}
 }
 
 // awkward is the paper's experiment with names that look like code, an unseen step and an unexplained detection.

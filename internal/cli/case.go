@@ -2,14 +2,9 @@ package cli
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-
-	"github.com/retrodict/retrodict"
 )
 
 // caseSettings are the arguments and flags that describe a case. A command binds them, calls
@@ -97,38 +92,4 @@ func (s *caseSettings) takeArguments(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf(`%s names no matrix; add a line such as matrix = "matrix.csv"`, args[0])
 	}
 	return nil
-}
-
-// parseRatios reads each B/A=LOW:HIGH.
-func parseRatios(items []string) (ratios []retrodict.Ratio, err error) {
-	for _, item := range items {
-		names, ends, _ := strings.Cut(item, "=")
-		numerator, denominator, _ := strings.Cut(names, "/")
-		from, to, _ := strings.Cut(ends, ":")
-		ratio := retrodict.Ratio{Numerator: strings.TrimSpace(numerator), Denominator: strings.TrimSpace(denominator)}
-		first, firstErr := strconv.ParseFloat(strings.TrimSpace(from), 64)
-		second, secondErr := strconv.ParseFloat(strings.TrimSpace(to), 64)
-		if firstErr != nil || secondErr != nil || ratio.Numerator == "" || ratio.Denominator == "" {
-			return nil, usagef("--ratio %q is not B/A=LOW:HIGH, such as I-131/Cs-137=3:10.5", item)
-		}
-		ratio.Low, ratio.High = min(first, second), max(first, second)
-		ratios = append(ratios, ratio)
-	}
-	return ratios, nil
-}
-
-func trimmed(names []string) []string {
-	names = slices.Clone(names)
-	for i, name := range names {
-		names[i] = strings.TrimSpace(name)
-	}
-	return names
-}
-
-// blame names the files in an error about the problem that they make up.
-func (s *caseSettings) blame(err error) error {
-	if s.measurements == "" {
-		return fmt.Errorf("%s: %w", s.matrix, err)
-	}
-	return fmt.Errorf("%s with %s: %w", s.matrix, s.measurements, err)
 }

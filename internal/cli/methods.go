@@ -12,6 +12,7 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/bayes"
+	"github.com/retrodict/retrodict/penalty"
 	"github.com/retrodict/retrodict/release"
 )
 
@@ -28,6 +29,7 @@ type methodSettings struct {
 
 	// Once checked, the flags give these.
 	variational bayes.Options
+	rule        penalty.Rule
 }
 
 // methodEntry is one choice of --method.
@@ -40,11 +42,11 @@ type methodEntry struct {
 
 func methodTable() []methodEntry {
 	const (
-		iterative   = "max-iter tol first-guess "
-		variational = iterative + "level hyper as-published "
+		variational = "first-guess level hyper as-published "
+		penalised   = "first-guess ratio background alpha alpha-rule "
 	)
 	return []methodEntry{
-		{"auto", "the default: learns its priors and the errors of the transport model", iterative + "level ratio background ensemble",
+		{"auto", "the default: learns its priors and the errors of the transport model", "first-guess level ratio background ensemble",
 			func(*methodSettings) retrodict.Method { return bayes.LSAPC{} }},
 		{"ls-apc", "sparse or smooth profiles (Tichý et al., 2016)", variational,
 			func(s *methodSettings) retrodict.Method { return bayes.LSAPC{Options: s.variational} }},
@@ -56,6 +58,16 @@ func methodTable() []methodEntry {
 			func(s *methodSettings) retrodict.Method { return bayes.ARD{Options: s.variational} }},
 		{"ridge", "one learned prior variance", variational,
 			func(s *methodSettings) retrodict.Method { return bayes.Ridge{Options: s.variational} }},
+		{"tikhonov", "least squares with a penalty on Σx²", penalised,
+			func(s *methodSettings) retrodict.Method { return penalty.Tikhonov{Alpha: s.alpha, Rule: s.rule} }},
+		{"lasso", "least squares with a penalty on Σ|x|", penalised,
+			func(s *methodSettings) retrodict.Method { return penalty.Lasso{Alpha: s.alpha, Rule: s.rule} }},
+		{"lp", "least squares with a penalty on Σ|x|ᴾ", penalised + "p",
+			func(s *methodSettings) retrodict.Method { return penalty.Lp{P: s.p, Alpha: s.alpha, Rule: s.rule} }},
+		{"nnls", "least squares with x ≥ 0", "ratio background",
+			func(*methodSettings) retrodict.Method { return penalty.NNLS{} }},
+		{"ols", "least squares with no constraint", "first-guess background",
+			func(*methodSettings) retrodict.Method { return penalty.OLS{} }},
 	}
 }
 
@@ -110,6 +122,9 @@ func (s *methodSettings) check() error {
 		return usagef("--tol is %g, but must be 0 or above, such as 1e-6", s.tol)
 	case given("tol") && s.tol == 0 && !given("max-iter"):
 		return usagef("--tol 0 runs a fixed number of iterations; give that number with --max-iter")
+	}
+	if err := s.rule.UnmarshalText([]byte(s.alphaRule)); err != nil {
+		return usagef("--alpha-rule: %w", err)
 	}
 	s.variational = bayes.Options{AsPublished: s.asPublished}
 	for _, item := range s.hyper {

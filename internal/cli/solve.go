@@ -89,7 +89,7 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	bar := startProgress(cmd, "solving")
 	defer bar.stop()
-	c, inputs, err := f.load(ctx)
+	c, err := f.load(ctx)
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	result := report.Release{Analysis: analysis}
 	if f.json || f.out != "" {
-		if result.Provenance, err = f.provenance(inputs); err != nil {
+		if result.Provenance, err = f.provenance(c); err != nil {
 			return err
 		}
 	}
@@ -129,14 +129,14 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 	return outcome
 }
 
-func (f *solveFlags) provenance(inputs func() ([]report.Input, error)) (report.Provenance, error) {
+func (f *solveFlags) provenance(c *release.Case) (report.Provenance, error) {
 	settings := map[string]any{}
 	for _, s := range givenSettings(f.problemFlags, func(spec string) string { return spec }, "method", "level") {
 		settings[s.name] = s.value
 	}
 	p := report.Provenance{Version: version(), Settings: settings, Seed: f.seed}
 	var err error
-	if p.Inputs, err = inputs(); err == nil && f.out != "" {
+	if p.Inputs, err = c.Inputs(); err == nil && f.out != "" {
 		p.ProblemFile, err = problemText(f.problemFlags, f.out)
 	}
 	return p, err
