@@ -41,16 +41,20 @@ Methods:` + methodHelp(),
   retrodict solve result/problem.toml --level 0.95`,
 		RunE: flags.run,
 	}
-	settings := newSettings()
-	settings.StringVar(&flags.methodName, "method", methodNames()[0], "`NAME` of the method")
-	flags.caseSettings.bind(cmd, settings)
-	flags.methodSettings.bind(settings)
-	cmd.Flags().AddFlagSet(settings)
+	flags.bindSettings(cmd)
 	cmd.Flags().StringVar(&flags.out, "out", "", "write report.html, result.json, estimate.csv, fit.csv and problem.toml to `DIR`")
 	flags.outputFlags.bind(cmd)
 	completeWith(cmd, "method", methodNames()...)
 	completeWith(cmd, "alpha-rule", "cv", "gcv", "l-curve")
 	return cmd
+}
+
+func (f *solveFlags) bindSettings(cmd *cobra.Command) {
+	settings := newSettings()
+	settings.StringVar(&f.methodName, "method", methodNames()[0], "`NAME` of the method")
+	f.caseSettings.bind(cmd, settings)
+	f.methodSettings.bind(settings)
+	cmd.Flags().AddFlagSet(settings)
 }
 
 // newSettings returns an empty set for the flags that a problem file may hold.
