@@ -12,6 +12,12 @@ import (
 // sparse, or a file too large to hold in memory.
 type Matrix interface {
 	Operator[float64]
+	RowReader
+}
+
+// RowReader is the part of a [Matrix] that reads entries.
+type RowReader interface {
+	Dims() (rows, cols int)
 	// RowBlock returns rows [from, to), one after another. It returns its own memory, which the caller
 	// must not change, or fills and returns buffer, which has room for them. It is safe for concurrent use.
 	RowBlock(buffer []float64, from, to int) []float64
@@ -50,7 +56,7 @@ const blockEntries = 1 << 16
 
 // EachRow calls visit on rows [from, to) in order. A row is valid only during its call, and must not be changed.
 // It stops early only when the context ends.
-func EachRow(ctx context.Context, m Matrix, from, to int, visit func(i int, row []float64)) error {
+func EachRow(ctx context.Context, m RowReader, from, to int, visit func(i int, row []float64)) error {
 	_, cols := m.Dims()
 	step := max(1, blockEntries/cols)
 	var buffer []float64

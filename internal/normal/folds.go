@@ -10,7 +10,7 @@ import (
 
 // BuildFolds is [Build] for count sets of rows at once, still in one pass. Row i belongs to set fold[i],
 // or to the first when fold is nil.
-func BuildFolds(ctx context.Context, m linop.Matrix, y, scale []float64, fold []int, count int) ([]*Equations, error) {
+func BuildFolds(ctx context.Context, m linop.RowReader, y, scale []float64, fold []int, count int) ([]*Equations, error) {
 	rows, cols := m.Dims()
 	parts := make([]foldSums, 1)
 	if cols <= narrow {
@@ -49,7 +49,7 @@ func (s *foldSums) take(i int) (set int, scale float64) {
 	return set, scale
 }
 
-func (s *foldSums) add(ctx context.Context, m linop.Matrix, from, to int, threads bool) {
+func (s *foldSums) add(ctx context.Context, m linop.RowReader, from, to int, threads bool) {
 	rows, cols := m.Dims()
 	for f := range s.sums {
 		s.sums[f] = &Equations{Gram: dense.NewSymmetric(cols), RHS: make([]float64, cols)}
