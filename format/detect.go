@@ -6,9 +6,12 @@ import (
 	"io"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/format/cdump"
 	"github.com/retrodict/retrodict/format/matlab"
+	"github.com/retrodict/retrodict/format/netcdf"
 	"github.com/retrodict/retrodict/format/npy"
 	"github.com/retrodict/retrodict/format/picture"
+	"github.com/retrodict/retrodict/format/xlsx"
 )
 
 // detect tells the format from the first bytes of the file, or of what it unpacks to, and lists the file.
@@ -31,8 +34,17 @@ func (f *File) detect(ctx context.Context, source *io.SectionReader) error {
 		return f.detect(ctx, unpacked)
 	case begins(npy.Magic[:min(size, 6)]):
 		return f.adopt("npy")(npy.Open(source, size))
+	case begins("PK\x03\x04") && xlsx.Recognise(source, size):
+		return f.adopt("xlsx")(openWorkbook(ctx, source))
+	case begins("\xd0\xcf\x11\xe0"), begins("PK") && bytes.Contains(start, []byte("opendocument")):
+		return dataset.Unsupported("this is an xls, ods or password-protected workbook; save it as xlsx or CSV")
 	case begins("PK\x03\x04"), begins("PK\x05\x06"):
 		return f.adopt("npz")(npy.OpenArchive(ctx, source, size))
+	case netcdf.Recognise(start), begins("MATLAB 7.3"):
+		return f.openNetCDF(ctx, source, start)
+	case cdump.Recognise(start):
+		run, err := cdump.Open(ctx, source)
+		return f.adopt("HYSPLIT cdump")(grids{run}, err)
 	case matlab.Recognise(start), begins("MATLAB 5.0 MAT-file"):
 		return f.adopt("MAT")(matlab.Open(ctx, source, size))
 	case isPicture:
@@ -40,6 +52,26 @@ func (f *File) detect(ctx context.Context, source *io.SectionReader) error {
 	}
 	return f.openText(ctx, source)
 }
+
+func (f *File) openNetCDF(ctx context.Context, source *io.SectionReader, start []byte) error {
+	format, path := "NetCDF or HDF5", ""
+	if bytes.HasPrefix(start, []byte("MATLAB")) {
+		format = "MAT 7.3"
+	}
+	if outer, _, _ := source.Outer(); outer == io.ReaderAt(f.handle) { // neither piped nor unpacked
+		path = f.Path
+	}
+	return f.adopt(format)(netcdf.Open(ctx, path, source))
+}
+
+// single is the content of a file that holds one array, already read.
+type single struct{ array *dataset.Array }
+
+func (s single) Variables() []dataset.Variable {
+	return []dataset.Variable{{Shape: s.array.Shape, Type: s.array.Type, Sparse: s.array.Stored != nil}}
+}
+
+func (s single) Read(context.Context, string) (*dataset.Array, error) { return s.array, nil }
 
 // adopt returns a function that takes the result of opening the file in the named format.
 func (f *File) adopt(format string) func(container, error) error {

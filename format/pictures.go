@@ -11,15 +11,7 @@ import (
 	"github.com/retrodict/retrodict/format/picture"
 )
 
-// pages is the content of a picture file: one array of stored counts, with the pages, if there are several, as its first axis.
-type pages struct{ array *dataset.Array }
-
-func (p pages) Variables() []dataset.Variable {
-	return []dataset.Variable{{Shape: p.array.Shape, Type: p.array.Type}}
-}
-
-func (p pages) Read(context.Context, string) (*dataset.Array, error) { return p.array, nil }
-
+// openPictures reads a picture file as one array of stored counts, with the pages, if there are several, as its first axis.
 func openPictures(ctx context.Context, source *io.SectionReader) (container, error) {
 	data, err := raw.ReadAll(ctx, source)
 	if err != nil {
@@ -49,5 +41,5 @@ func openPictures(ctx context.Context, source *io.SectionReader) (container, err
 			stack.Data[i] = math.Round(v * scale)
 		}
 	}
-	return pages{stack}, nil
+	return single{stack}, nil
 }

@@ -5,11 +5,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict/format"
+	"github.com/retrodict/retrodict/format/netcdf"
 )
 
 func publicData(t *testing.T, name string) string {
@@ -21,6 +23,15 @@ func publicData(t *testing.T, name string) string {
 	return filepath.Join(folder, name)
 }
 
+func skipWithoutLibrary(t *testing.T, spec string) {
+	t.Helper()
+	if strings.Contains(spec, ".h5") || strings.Contains(spec, ".nc") || strings.Contains(spec, "73.mat") {
+		if err := netcdf.Available(); err != nil {
+			t.Skip(err)
+		}
+	}
+}
+
 // The sums are SciPy's and h5py's, of each entry times its position in row order.
 func TestPublicArrays(t *testing.T) {
 	for _, c := range []struct {
@@ -28,12 +39,15 @@ func TestPublicArrays(t *testing.T) {
 		shape []int
 		sum   float64
 	}{
+		{"ru106/ru106.h5:M", []int{899, 51}, 19897104.743761357},
+		{"ct/tooth.h5:exchange/data", []int{181, 2, 640}, 549923248173647.75},
 		{"etex/etex.mat:M", []int{3102, 120}, 7.340468914299326e-06},
 		{"fukushima/measXe.mat", []int{858, 1}, 6905851.885581696},
 		{"ct/tb_subsample_90.mat:CtDataLimited.sinogram", []int{181, 560}, 5161499164.192759},
 		{"ct/tb_subsample_90.mat:CtDataLimited.parameters.angles", []int{1, 181}, 2223585.0},
 	} {
 		t.Run(c.spec, func(t *testing.T) {
+			skipWithoutLibrary(t, c.spec)
 			array, err := format.ReadArray(t.Context(), publicData(t, c.spec))
 			if err != nil {
 				t.Fatal(err)

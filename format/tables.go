@@ -3,11 +3,13 @@ package format
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/table"
+	"github.com/retrodict/retrodict/format/xlsx"
 )
 
 // tables is the content of a text file, which is one table without a name, or of a workbook.
@@ -15,6 +17,24 @@ import (
 type tables struct {
 	names  []string
 	sheets []*table.Table
+}
+
+// openWorkbook keeps the sheets that hold a table.
+func openWorkbook(ctx context.Context, source *io.SectionReader) (container, error) {
+	sheets, err := xlsx.Read(ctx, source, source.Size())
+	if err != nil {
+		return nil, err
+	}
+	t := &tables{}
+	for _, sheet := range sheets {
+		if found, err := table.New(sheet.Sheet); err == nil {
+			t.names, t.sheets = append(t.names, sheet.Name), append(t.sheets, found)
+		}
+	}
+	if len(t.sheets) == 0 {
+		return nil, dataset.Malformed("no visible sheet has rows of numbers; check that this is the right workbook")
+	}
+	return t, nil
 }
 
 func (t *tables) Variables() []dataset.Variable {

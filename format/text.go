@@ -12,6 +12,7 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/datem"
 	"github.com/retrodict/retrodict/format/internal/raw"
+	"github.com/retrodict/retrodict/format/mtx"
 	"github.com/retrodict/retrodict/format/table"
 	"github.com/retrodict/retrodict/format/text"
 )
@@ -42,6 +43,9 @@ func (f *File) openText(ctx context.Context, source *io.SectionReader) error {
 		return err
 	case strings.HasPrefix(content, "# Created by Octave"):
 		return dataset.Unsupported("this is Octave's own text format; save it with -v7")
+	case mtx.Recognise(content):
+		array, err := mtx.Read(ctx, content)
+		return f.adopt("Matrix Market")(single{array}, err)
 	case datem.Recognise(content):
 		m, err := datem.Read(content)
 		return f.adopt("DATEM")(readings{m}, err)

@@ -43,6 +43,8 @@ type Table struct {
 	firstLine int
 	first     []row
 	hasHeader bool
+	// above counts the rows over the data.
+	above int
 }
 
 type row struct {
@@ -61,10 +63,11 @@ func New(sheet Sheet) (*Table, error) {
 	}
 	t := &Table{sheet: sheet}
 	var header []string
+	sampled := len(rows)
 	if header, rows = t.splitHeader(rows); len(rows) == 0 {
 		return nil, dataset.Malformed("the table has no rows of numbers; check that this is the right file, and that it is complete")
 	}
-	t.firstLine, t.hasHeader = rows[0].line, header != nil
+	t.firstLine, t.hasHeader, t.above = rows[0].line, header != nil, sampled-len(rows)
 	t.first = slices.DeleteFunc(rows, func(r row) bool { return r.comment })
 	t.describeColumns(header)
 	return t, nil
@@ -72,7 +75,7 @@ func New(sheet Sheet) (*Table, error) {
 
 // Shape bounds the rows and columns, without reading them.
 func (t *Table) Shape() []int {
-	rows := 1 - t.firstLine
+	rows := -t.above
 	for _, chunk := range t.sheet.Chunks {
 		rows += chunk.MaxRows(0)
 	}

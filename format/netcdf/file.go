@@ -1,0 +1,209 @@
+// Package netcdf reads NetCDF, HDF5 and MAT 7.3 files through the system's libnetcdf, which it loads when first needed.
+package netcdf
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/format/internal/raw"
+)
+
+// Constants of netcdf.h.
+const (
+	global     = -1
+	maxName    = 256
+	maxVarDims = 1024
+	ncChar     = 2
+	ncString   = 12
+)
+
+// File is an open file. A variable in a group is named "exchange/data", or "scan.angles" in a MAT file.
+type File struct {
+	lib       *library
+	id        int32
+	size      int64
+	isMAT     bool
+	variables []variable
+	// memory holds the file's bytes while the library reads from them.
+	memory runtime.Pinner
+}
+
+type variable struct {
+	dataset.Variable
+	group, id, kind int32
+	// stored is the shape in the file: a MAT file has its axes reversed, and text has one for its letters.
+	stored []int
+	// parts make up a sparse matrix.
+	parts []variable
+}
+
+// Recognise reports whether a file that begins with these bytes is NetCDF or HDF5. It needs the first 520.
+func Recognise(start []byte) bool {
+	const hdf5 = "\x89HDF\r\n\x1a\n"
+	return isClassic(start) || bytes.HasPrefix(start, []byte(hdf5)) || len(start) > 512 && bytes.HasPrefix(start[512:], []byte(hdf5))
+}
+
+func isClassic(start []byte) bool {
+	return len(start) > 3 && string(start[:3]) == "CDF" && strings.IndexByte("\x01\x02\x05", start[3]) >= 0
+}
+
+// Open lists a file. The library reads it from path, or from memory if the path is empty.
+func Open(ctx context.Context, path string, content *io.SectionReader) (*File, error) {
+	lib, err := load()
+	if err != nil {
+		return nil, err
+	}
+	start := make([]byte, 8)
+	if _, err := content.ReadAt(start, 0); err != nil {
+		return nil, raw.ReadError(err)
+	}
+	f := &File{lib: lib, size: content.Size(), isMAT: bytes.HasPrefix(start, []byte("MATLAB"))}
+	// From a path, the library reads zeros past the end of a classic file that was cut short. From memory it fails.
+	if path == "" || isClassic(start) && f.size < 256<<20 {
+		var data []byte
+		if data, err = raw.ReadAll(ctx, content); err != nil {
+			return nil, err
+		}
+		f.memory.Pin(&data[0])
+		err = lib.call(func() error { return lib.check(lib.openMem("memory", 0, uint(len(data)), &data[0], &f.id)) })
+	} else if path, err = filepath.Abs(path); err == nil { // the library would fetch a path that looks like an address
+		err = lib.call(func() error { return lib.check(lib.open(path, 0, &f.id)) })
+	}
+	if err != nil {
+		f.memory.Unpin()
+		return nil, err
+	}
+	err = lib.call(func() error { return f.list(ctx, f.id, "", 0) })
+	if err == nil && isClassic(start) {
+		err = f.checkLength()
+	}
+	if err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+// Close releases the file.
+func (f *File) Close() {
+	_ = f.lib.call(func() error { return f.lib.check(f.lib.close(f.id)) }) // nothing was written
+	f.memory.Unpin()
+}
+
+// Variables lists the arrays.
+func (f *File) Variables() []dataset.Variable {
+	listed := make([]dataset.Variable, len(f.variables))
+	for i, v := range f.variables {
+		listed[i] = v.Variable
+	}
+	return listed
+}
+
+func (f *File) find(name string) (variable, error) {
+	if i := slices.IndexFunc(f.variables, func(v variable) bool { return v.Name == name }); i >= 0 {
+		return f.variables[i], nil
+	}
+	return variable{}, fmt.Errorf("there is no variable %q", name)
+}
+
+// checkLength refuses a file without compression that is shorter than its variables.
+func (f *File) checkLength() error {
+	needed := 0.0
+	for _, v := range f.variables {
+		size := float64(max(1, v.Type.Size()))
+		for _, length := range v.stored {
+			size *= float64(length)
+		}
+		needed += size
+	}
+	if needed > float64(f.size) {
+		return raw.ReadError(io.EOF)
+	}
+	return nil
+}
+
+// ids asks twice: for the count, and then for the list.
+func (f *File) ids(group int32, inquire func(id int32, count, ids *int32) int32) ([]int32, error) {
+	var count int32
+	if err := f.lib.check(inquire(group, &count, nil)); err != nil || count == 0 {
+		return nil, err
+	}
+	ids := make([]int32, count)
+	return ids, f.lib.check(inquire(group, &count, &ids[0]))
+}
+
+func (f *File) list(ctx context.Context, group int32, prefix string, depth int) error {
+	variables, err := f.ids(group, f.lib.inqVarids)
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return err
+	}
+	if len(f.variables)+len(variables) > dataset.MaxVariables || depth > dataset.MaxNesting {
+		return dataset.TooLarge("the file is past the limit of %d variables, or of %d levels of groups; save the arrays on their own",
+			dataset.MaxVariables, dataset.MaxNesting)
+	}
+	for _, id := range variables {
+		v, err := f.describe(group, id, prefix)
+		if err != nil {
+			return err
+		}
+		f.variables = append(f.variables, v)
+	}
+	groups, err := f.ids(group, f.lib.inqGrps)
+	if err != nil {
+		return err
+	}
+	for _, inner := range groups {
+		var buffer [maxName + 1]byte
+		if err := f.lib.check(f.lib.inqGrpname(inner, &buffer[0])); err != nil {
+			return err
+		}
+		name := prefix + goString(&buffer[0])
+		if f.isMAT {
+			err = f.listMATGroup(ctx, inner, name, depth+1)
+		} else {
+			err = f.list(ctx, inner, name+"/", depth+1)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *File) describe(group, id int32, prefix string) (variable, error) {
+	var name [maxName + 1]byte
+	var dimensions [maxVarDims]int32
+	var axes int32
+	v := variable{group: group, id: id}
+	if err := f.lib.check(f.lib.inqVar(group, id, &name[0], &v.kind, &axes, &dimensions[0], nil)); err != nil {
+		return v, err
+	}
+	for _, dimension := range dimensions[:axes] {
+		var length uint
+		if err := f.lib.check(f.lib.inqDimlen(group, dimension, &length)); err != nil {
+			return v, err
+		}
+		v.stored = append(v.stored, int(length))
+	}
+	types := [...]dataset.Type{dataset.Other, dataset.Int8, dataset.Text, dataset.Int16, dataset.Int32, dataset.Float32, dataset.Float64,
+		dataset.Uint8, dataset.Uint16, dataset.Uint32, dataset.Int64, dataset.Uint64, dataset.Text}
+	v.Name, v.Shape, v.Type = prefix+goString(&name[0]), v.stored, dataset.Other
+	if v.kind >= 0 && int(v.kind) < len(types) {
+		v.Type = types[v.kind]
+	}
+	if v.kind == ncChar && axes > 0 {
+		v.Shape = v.stored[:axes-1]
+	}
+	if f.isMAT {
+		f.restoreMAT(&v)
+	}
+	return v, nil
+}

@@ -1,0 +1,158 @@
+package netcdf
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/format/internal/raw"
+)
+
+// Read returns one of the arrays that [File.Variables] lists. Fill values become NaN, scale_factor and add_offset
+// are applied, and a MAT file's axes are as MATLAB shows them.
+func (f *File) Read(ctx context.Context, name string) (*dataset.Array, error) {
+	v, err := f.find(name)
+	if err != nil {
+		return nil, err
+	}
+	array := &dataset.Array{Shape: v.Shape, Type: v.Type}
+	array.Unit, _ = f.Attribute(name, "units")
+	switch {
+	case v.Type == dataset.Other:
+		err = dataset.Unsupported("the variable holds records, complex numbers or objects; save its numbers as a real array")
+	case slices.Contains(v.Shape, 0):
+	case f.isMAT:
+		return f.readMAT(ctx, v)
+	case v.Type == dataset.Text:
+		array.Words, err = f.readWords(v)
+	default:
+		array.Data, err = f.readBlock(ctx, v, make([]int, len(v.stored)), v.stored)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return array, nil
+}
+
+// ReadBlock returns the block of a variable that has the given shape and begins at start, as [File.Read] would.
+func (f *File) ReadBlock(ctx context.Context, name string, start, shape []int) ([]float64, error) {
+	v, err := f.find(name)
+	if err != nil {
+		return nil, err
+	}
+	if len(start) != len(v.stored) || len(shape) != len(v.stored) {
+		return nil, dataset.Malformed("%s has %d axes, where %d were expected", name, len(v.stored), len(shape))
+	}
+	return f.readBlock(ctx, v, start, shape)
+}
+
+// count returns the entries in a shape, if the file can account for them.
+func (f *File) count(shape []int) (int, error) {
+	count, err := dataset.Count(shape)
+	return count, cmp.Or(err, dataset.CheckExpansion(f.size, 8*int64(count)))
+}
+
+func (f *File) readBlock(ctx context.Context, v variable, start, shape []int) ([]float64, error) {
+	count, err := f.count(shape)
+	if err != nil || count == 0 {
+		return nil, err
+	}
+	// The spare last axis gives a single number one to be cut along.
+	from, lengths := make([]uint, len(shape)+1), make([]uint, len(shape)+1)
+	lengths[len(shape)] = 1
+	for axis := range shape {
+		from[axis], lengths[axis] = uint(start[axis]), uint(shape[axis])
+	}
+	const slabSize = 16 << 20 // numbers between looks at the context
+	data, first, height := raw.Allocate(count), from[0], int(lengths[0])
+	stride := count / height
+	for row, step := 0, max(1, slabSize/stride); row < height; row += step {
+		from[0], lengths[0] = first+uint(row), uint(min(step, height-row))
+		err := f.lib.call(func() error {
+			if err := f.lib.check(f.lib.getVaraDouble(v.group, v.id, &from[0], &lengths[0], &data[row*stride])); err != nil {
+				return err
+			}
+			f.unpack(v, data[row*stride:][:int(lengths[0])*stride])
+			return nil
+		})
+		if err = cmp.Or(ctx.Err(), err); err != nil {
+			return nil, err
+		}
+	}
+	return data, nil
+}
+
+// unpack applies the attributes that the NetCDF conventions define for stored numbers.
+func (f *File) unpack(v variable, data []float64) {
+	if f.isMAT {
+		return
+	}
+	_, absent := f.attribute(v, "_FillValue")
+	if absent == nil {
+		// Unsigned types are left out: their default fill is what a saturated detector counts.
+		switch v.Type {
+		case dataset.Float32, dataset.Float64:
+			absent = []float64{9.9692099683868690e+36}
+		case dataset.Int16:
+			absent = []float64{-math.MaxInt16}
+		case dataset.Int32:
+			absent = []float64{-math.MaxInt32}
+		}
+	}
+	_, missing := f.attribute(v, "missing_value")
+	for _, mark := range append(absent, missing...) {
+		if v.Type == dataset.Float32 {
+			mark = float64(float32(mark))
+		}
+		for i, value := range data {
+			if value == mark {
+				data[i] = math.NaN()
+			}
+		}
+	}
+	if unsigned, _ := f.attribute(v, "_Unsigned"); strings.EqualFold(unsigned, "true") && v.Type >= dataset.Int8 && v.Type <= dataset.Int32 {
+		for i, value := range data {
+			if value < 0 {
+				data[i] = value + float64(int64(1)<<(8*v.Type.Size()))
+			}
+		}
+	}
+	_, scale := f.attribute(v, "scale_factor")
+	_, offset := f.attribute(v, "add_offset")
+	if scale != nil || offset != nil {
+		factor, shift := append(scale, 1)[0], append(offset, 0)[0]
+		for i, value := range data {
+			data[i] = value*factor + shift
+		}
+	}
+}
+
+func (f *File) readWords(v variable) (words []string, err error) {
+	count, err := f.count(v.stored)
+	if err != nil || count == 0 {
+		return nil, err
+	}
+	err = f.lib.call(func() error {
+		if v.kind == ncString {
+			texts := make([]*byte, count)
+			if err := f.lib.check(f.lib.getVarString(v.group, v.id, &texts[0])); err != nil {
+				return err
+			}
+			words = f.takeStrings(texts)
+			return nil
+		}
+		letters := make([]byte, count)
+		if err := f.lib.check(f.lib.getVarText(v.group, v.id, &letters[0])); err != nil {
+			return err
+		}
+		entries, _ := dataset.Count(v.Shape)
+		for word := range slices.Chunk(letters, count/entries) {
+			words = append(words, strings.Trim(string(word), " \x00"))
+		}
+		return nil
+	})
+	return words, err
+}
