@@ -23,6 +23,8 @@ type activeSet struct {
 	// descent is Mᵀ(y − Mx), when fresh.
 	descent []float64
 	fresh   bool
+	// shortlist, if set, has the only unknowns that are looked at for now.
+	shortlist []int
 
 	// The working edges, and their amounts.
 	edges   []direction
@@ -59,15 +61,12 @@ func newActiveSet(d *data, f fit) *activeSet {
 }
 
 func (s *activeSet) solve(ctx context.Context, penalty term, goal goal) (outcome, error) {
-	s.penalty = penalty
 	if s.x == nil {
-		s.x = make([]float64, s.n)
-		for _, j := range s.region.singles {
-			if penalty.kinked() {
-				s.x[j] = max(s.region.floor, penalty.centre[j])
-			}
+		if err := s.start(ctx, penalty); err != nil {
+			return outcome{}, err
 		}
 	}
+	s.penalty = penalty
 	out, err := s.descend(ctx, goal)
 	for range 4 {
 		if err != nil || goal.rough || !out.converged || !s.illConditioned() {
@@ -89,13 +88,32 @@ func (s *activeSet) solve(ctx context.Context, penalty term, goal goal) (outcome
 	return out, err
 }
 
-// illConditioned says whether the Gram matrix may have cost the amounts more than five digits.
+// start puts x at the centre. With fewer readings than unknowns, it then comes down to a weak lasso in stages:
+// going straight there would fit the readings exactly with the wrong edges, and swap them one by one.
+func (s *activeSet) start(ctx context.Context, penalty term) error {
+	s.x = make([]float64, s.n)
+	if !penalty.kinked() {
+		return nil
+	}
+	for _, j := range s.region.singles {
+		s.x[j] = penalty.centre[j]
+	}
+	for strength := s.steepest / 3; s.p < s.n && strength > max(2*penalty.strength, 1e-9*s.steepest); strength /= 3 {
+		s.penalty = penalty.withStrength(strength)
+		if _, err := s.descend(ctx, goal{rough: true}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// illConditioned says whether the Gram matrix may have cost the amounts digits that refinement can win back.
 func (s *activeSet) illConditioned() bool {
 	norms := make([]float64, len(s.amounts))
 	for k, a := range s.amounts {
 		norms[k] = a.norm
 	}
-	return amplification(norms, func(b []float64) { s.factor.solveLower(b); s.factor.solveUpper(b) }) > 1e4
+	return amplification(norms, func(b []float64) { s.factor.solveLower(b); s.factor.solveUpper(b) }) > harmless
 }
 
 func (s *activeSet) descend(ctx context.Context, goal goal) (outcome, error) {
@@ -116,21 +134,31 @@ func (s *activeSet) descend(ctx context.Context, goal goal) (outcome, error) {
 		}
 	}
 	s.ridge = s.penalty.ridge()
-	for round := 0; ; round++ {
+	for round := 0; ; {
 		s.measure()
 		s.price(tolerance)
-		if len(s.candidates) == 0 || round == limit {
+		if round == limit && s.shortlist == nil {
 			return outcome{iterations: round, converged: len(s.candidates) == 0}, nil
 		}
-		before := len(s.edges)
-		if err := s.admit(ctx); err != nil {
-			return outcome{}, err
+		whole, before := s.shortlist == nil, len(s.edges)
+		if whole {
+			s.drawShortlist()
 		}
-		if len(s.edges) == before { // The slopes left are rounding.
+		if round < limit {
+			if err := s.admit(ctx); err != nil {
+				return outcome{}, err
+			}
+		}
+		if len(s.edges) > before {
+			if err := s.settle(ctx); err != nil {
+				return outcome{}, err
+			}
+			round++
+			continue
+		}
+		// There is no candidate, or their slopes are rounding.
+		if s.shortlist, s.fresh = nil, whole; whole {
 			return outcome{iterations: round, converged: true}, nil
-		}
-		if err := s.settle(ctx); err != nil {
-			return outcome{}, err
 		}
 	}
 }
@@ -142,7 +170,9 @@ func (s *activeSet) downhill(j int, side float64) float64 {
 
 // measure brings descent and reduced up to date.
 func (s *activeSet) measure() {
-	if !s.fresh {
+	if s.shortlist != nil {
+		s.fit.descentAt(s.descent, s.x, s.shortlist)
+	} else if !s.fresh {
 		s.fit.descent(s.descent, s.x)
 		s.fresh = true
 	}
@@ -155,57 +185,6 @@ func (s *activeSet) measure() {
 		s.reduced = append(s.reduced, slope)
 	}
 	s.factor.solveLower(s.reduced)
-}
-
-// price lists the edges whose slope is more than tolerance times what rounding acts on.
-func (s *activeSet) price(tolerance float64) {
-	reach := s.normY
-	for j, v := range s.x {
-		reach += s.norms[j] * math.Abs(v)
-	}
-	noise := func(j int) float64 {
-		return tolerance * (s.norms[j]*reach + s.ridge*math.Abs(s.penalty.centre[j]))
-	}
-	s.candidates = s.candidates[:0]
-	kinked := s.penalty.kinked()
-	for i, j := range s.region.singles {
-		if s.working[j] {
-			continue
-		}
-		x, centre := s.x[j], s.penalty.centre[j]
-		up := amount{value: x, low: s.region.floor, high: math.Inf(1), side: 1}
-		down := up
-		if kinked {
-			if down.high, down.side = centre, -1; x < centre {
-				up = down
-			} else {
-				up.low = max(centre, up.low)
-			}
-		}
-		chosen, slope := up, s.downhill(j, up.side)
-		if slope <= noise(j) {
-			if chosen, slope = down, s.downhill(j, down.side); x == s.region.floor || slope >= -noise(j) {
-				continue
-			}
-		}
-		score := math.Abs(slope) / math.Sqrt(s.norms[j]*s.norms[j]+s.ridge)
-		s.candidates = append(s.candidates, candidate{direction{s.region.singles[i : i+1], s.one}, chosen, slope, score})
-	}
-	for _, t := range s.region.trees {
-		s.step, s.spare = resized(s.step, len(t.unknowns)), resized(s.spare, len(t.unknowns))
-		for k, j := range t.unknowns {
-			s.spare[k] = s.downhill(j, 1)
-		}
-		slope, floor := t.bestCorner(s.step, s.spare), 0.0
-		for k, j := range t.unknowns {
-			floor += s.step[k] * noise(j)
-		}
-		if slope > floor {
-			corner := direction{t.unknowns, slices.Clone(s.step)}
-			score := slope / math.Sqrt(math.Pow(corner.dot(s.norms), 2)+s.ridge*dense.Dot(s.step, s.step))
-			s.candidates = append(s.candidates, candidate{corner, amount{high: math.Inf(1), side: 1}, slope, score})
-		}
-	}
 }
 
 // admit makes the most promising candidates working edges.
@@ -248,18 +227,6 @@ func (s *activeSet) admit(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// best returns at most count candidates, best first.
-func (s *activeSet) best(count int) []candidate {
-	top := make([]candidate, 0, count+1)
-	for _, c := range s.candidates {
-		if len(top) < count || c.score > top[count-1].score {
-			at, _ := slices.BinarySearchFunc(top, c.score, func(t candidate, score float64) int { return cmp.Compare(score, t.score) })
-			top = slices.Insert(top, at, c)[:min(count, len(top)+1)]
-		}
-	}
-	return top
 }
 
 // worthRefactoring says whether a new factor costs less than so many updates of one of this size.

@@ -3,6 +3,7 @@ package penalty
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/retrodict/retrodict/internal/dense"
@@ -18,11 +19,18 @@ type closedForm struct {
 	right           []float64
 	// kept lists the readings of the second form.
 	kept []int
+	// start is y − M·centre in the second form, for all readings.
+	start  []float64
+	krylov *krylov
 }
 
 func newClosedForm(d *data, f fit) *closedForm { return &closedForm{data: d, fit: f} }
 
-func (s *closedForm) prepare(ctx context.Context, centre []float64) error {
+func (s *closedForm) prepare(ctx context.Context) error {
+	if s.system != nil {
+		return nil
+	}
+	centre := s.penalty.centre
 	switch f := s.fit.(type) {
 	case *gramFit:
 		s.system, s.right = dense.NewSymmetric(s.n), make([]float64, s.n)
@@ -33,48 +41,125 @@ func (s *closedForm) prepare(ctx context.Context, centre []float64) error {
 		if err != nil {
 			return err
 		}
-		for i, v := range f.residual(centre) {
+		s.start = slices.Clone(f.residual(centre))
+		for i, v := range s.start {
 			if _, left := slices.BinarySearch(f.left, i); !left {
 				s.kept, s.right = append(s.kept, i), append(s.right, v)
 			}
 		}
 		s.system = all.Select(s.kept)
 	}
-	s.shifted = dense.NewSymmetric(s.system.Size())
 	return nil
 }
 
-func (s *closedForm) solve(ctx context.Context, penalty term, goal goal) (outcome, error) {
-	if s.system == nil {
-		if err := s.prepare(ctx, penalty.centre); err != nil {
-			return outcome{}, err
-		}
+func (s *closedForm) factor(ctx context.Context, ridge float64) (*dense.Cholesky, error) {
+	if s.shifted == nil {
+		s.shifted = dense.NewSymmetric(s.system.Size())
 	}
-	ridge := penalty.ridge()
 	factor := sturdyCholesky(ctx, func() *dense.Symmetric {
 		s.shifted.Scale(1, s.system)
 		s.shifted.AddDiagonal(ridge)
 		return s.shifted
 	})
 	if factor == nil {
-		return outcome{}, cmp.Or(ctx.Err(), errRange)
+		return nil, cmp.Or(ctx.Err(), errRange)
 	}
-	x, solution := slices.Clone(penalty.centre), make([]float64, len(s.right))
-	step := slices.Clone(s.right)
+	return factor, nil
+}
+
+// roughSolution solves the system for one weight among many. On a large system, one Krylov space serves
+// them all for less than their factors cost, for as long as it stays well under the system's size.
+func (s *closedForm) roughSolution(ctx context.Context, ridge float64) ([]float64, error) {
+	if err := s.prepare(ctx); err != nil {
+		return nil, err
+	}
+	if size := s.system.Size(); size > fewUnknowns {
+		if s.krylov == nil {
+			s.krylov = newKrylov(s.system, s.right)
+		}
+		if solution := s.krylov.solve(ctx, ridge, size/2); solution != nil {
+			return solution, nil
+		}
+	}
+	factor, err := s.factor(ctx, ridge)
+	if err != nil {
+		return nil, err
+	}
+	solution := slices.Clone(s.right)
+	factor.Solve(solution)
+	return solution, nil
+}
+
+// try is a trier. In the second form it needs only MMᵀ, not x.
+func (s *closedForm) try(ctx context.Context, penalty term) (trial, error) {
+	ridge := penalty.ridge()
+	solution, err := s.roughSolution(ctx, ridge)
+	if err != nil {
+		return trial{}, err
+	}
+	f, second := s.fit.(*productFit)
+	if !second {
+		// The readings outnumber the unknowns, and are never exhausted.
+		dense.Axpy(solution, 1, penalty.centre)
+		return trial{math.Inf(1), s.fit.heldOut(solution), true}, nil
+	}
+	t, row := trial{misfit: ridge * ridge * dense.Dot(solution, solution), converged: true}, make([]float64, s.p)
+	image := s.scatter(solution)
+	for _, i := range f.left {
+		clear(row)
+		s.rowProductsSum.AddRowTo(row, i)
+		t.heldOut += math.Pow(s.start[i]-dense.Dot(row, image), 2)
+	}
+	return t, nil
+}
+
+func (s *closedForm) solve(ctx context.Context, penalty term, goal goal) (outcome, error) {
+	ridge, out := penalty.ridge(), outcome{x: slices.Clone(penalty.centre), iterations: 1, converged: true}
+	if goal.rough {
+		solution, err := s.roughSolution(ctx, ridge)
+		if err == nil {
+			s.spread(out.x, solution)
+		}
+		return out, err
+	}
+	if err := s.prepare(ctx); err != nil {
+		return out, err
+	}
+	factor, err := s.factor(ctx, ridge)
+	if err != nil {
+		return out, err
+	}
+	solution, step := make([]float64, len(s.right)), slices.Clone(s.right)
 	for round := 0; ; round++ {
 		factor.Solve(step)
 		dense.Axpy(solution, 1, step)
-		before := slices.Clone(x)
-		s.spread(x, step)
-		// The condition number is below trace/ridge; where that is modest, refining gains nothing.
-		if goal.rough || round == 4 || ridge > 1e-4*dense.Dot(s.norms, s.norms) || round > 0 && isSettled(before, x, 1e-6) {
-			return outcome{x: x, iterations: 1, converged: true}, ctx.Err()
+		before := slices.Clone(out.x)
+		s.spread(out.x, step)
+		if round == 4 || isSettled(before, out.x, 1e-6) || round == 0 && s.isWellConditioned(factor, ridge) {
+			return out, ctx.Err()
 		}
-		if err := s.remainder(ctx, step, x); err != nil {
-			return outcome{}, err
+		if err := s.remainder(ctx, step, out.x); err != nil {
+			return out, err
 		}
 		dense.Axpy(step, -ridge, solution)
 	}
+}
+
+func (s *closedForm) isWellConditioned(factor *dense.Cholesky, ridge float64) bool {
+	norms := make([]float64, s.system.Size())
+	for i := range norms {
+		norms[i] = math.Sqrt(s.system.At(i, i) + ridge)
+	}
+	return amplification(norms, factor.Solve) <= harmless
+}
+
+// scatter returns p values: those of the kept readings, and zeros.
+func (s *closedForm) scatter(solution []float64) []float64 {
+	image := make([]float64, s.p)
+	for k, i := range s.kept {
+		image[i] = solution[k]
+	}
+	return image
 }
 
 // spread adds to x what a solution of the system means for it.
@@ -83,11 +168,8 @@ func (s *closedForm) spread(x, solution []float64) {
 		dense.Axpy(x, 1, solution)
 		return
 	}
-	image, change := make([]float64, s.p), make([]float64, s.n)
-	for k, i := range s.kept {
-		image[i] = solution[k]
-	}
-	s.fit.pullBack(change, image)
+	change := make([]float64, s.n)
+	s.fit.pullBack(change, s.scatter(solution))
 	dense.Axpy(x, 1, change)
 }
 

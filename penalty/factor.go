@@ -45,6 +45,9 @@ func smootherTrace(s *dense.Symmetric, factor *dense.Cholesky) float64 {
 	return trace
 }
 
+// harmless is the amplification up to which a solve keeps eleven digits, and is not worth refining.
+const harmless = 1e4
+
 // amplification estimates ‖H⁻¹‖ for H scaled to a unit diagonal: the factor by which a solve enlarges
 // rounding errors. It takes the square roots of H's diagonal, and a function that overwrites b with H⁻¹·b.
 func amplification(norms []float64, solve func(b []float64)) float64 {

@@ -7,6 +7,8 @@ import "context"
 type fit interface {
 	// descent sets dst = Mᵀ(y − Mx).
 	descent(dst, x []float64)
+	// descentAt is descent for the listed unknowns; it may leave the others as they were.
+	descentAt(dst, x []float64, unknowns []int)
 	// misfit returns ‖y − Mx‖², and heldOut the same for the fold left out.
 	misfit(x []float64) float64
 	heldOut(x []float64) float64

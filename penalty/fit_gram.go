@@ -67,6 +67,8 @@ func (f *gramFit) descent(dst, x []float64) {
 	}
 }
 
+func (f *gramFit) descentAt(dst, x []float64, _ []int) { f.descent(dst, x) }
+
 func (f *gramFit) misfit(x []float64) float64 {
 	f.pullBack(f.work, x)
 	return max(f.energy-2*dense.Dot(f.pull, x)+dense.Dot(f.work, x), epsilon*f.energy)

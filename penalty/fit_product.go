@@ -62,6 +62,15 @@ func (f *productFit) descent(dst, x []float64) {
 	f.pullBack(dst, residual)
 }
 
+// descentAt needs the columns.
+func (f *productFit) descentAt(dst, x []float64, unknowns []int) {
+	residual := f.residual(x)
+	f.mask(residual)
+	for _, j := range unknowns {
+		dst[j] = dense.Dot(residual, f.columns.Row(j))
+	}
+}
+
 func (f *productFit) misfit(x []float64) float64 {
 	residual := f.residual(x)
 	f.mask(residual)

@@ -65,7 +65,7 @@ func (m Lasso) Estimate(ctx context.Context, problem *retrodict.Problem, setting
 }
 
 // Lp minimises ‖y − Mx‖² + α·Σ|x|ᴾ under the constraints. For P < 1 the problem is not convex,
-// and the result is the best of three local minima.
+// and the result is the best of several local minima.
 type Lp struct {
 	// P is the power, above 0.
 	P float64

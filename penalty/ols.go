@@ -49,7 +49,7 @@ func (m OLS) Estimate(ctx context.Context, problem *retrodict.Problem, settings 
 // is too near to a lower rank for refinement to win back the digits that its Gram matrix loses.
 func (d *data) leastSquaresByCholesky(ctx context.Context) ([]float64, error) {
 	s := newClosedForm(d, d.fitWithout(noFold))
-	if err := s.prepare(ctx, d.penalty.centre); err != nil {
+	if err := s.prepare(ctx); err != nil {
 		return nil, err
 	}
 	norms := make([]float64, s.system.Size())

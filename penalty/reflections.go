@@ -30,6 +30,11 @@ func (d *data) leastSquaresByReflections(ctx context.Context) ([]float64, error)
 	if err != nil {
 		return nil, err
 	}
+	for j, norm := range d.norms {
+		if norm == 0 {
+			x[j] = 0
+		}
+	}
 	dense.Axpy(x, 1, d.penalty.centre)
 	return x, nil
 }

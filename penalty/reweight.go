@@ -21,15 +21,18 @@ const held = 1e30
 func (s *reweighting) solve(ctx context.Context, penalty term, goal goal) (outcome, error) {
 	var best outcome
 	lowest := math.Inf(1)
-	for _, start := range []float64{1, 0.1, 0.01} {
+	// Weaker starts keep more unknowns. They cost more, and are tried for as long as they pay.
+	for start := 1.0; start > 1e-4; start /= 5 {
 		out, err := s.descend(ctx, penalty, start, goal)
 		if err != nil {
 			return outcome{}, err
 		}
 		objective := s.fit.misfit(out.x)/2 + penalty.cost(penalty.unit)*penalty.size(out.x)
-		if best.x == nil || objective < lowest*(1-1e-9) {
+		if best.x == nil || objective < lowest*(1-1e-6) {
 			best, lowest = out, objective
 			best.x = slices.Clone(out.x)
+		} else if goal.rough || start < 0.05 {
+			break
 		}
 	}
 	return best, nil
@@ -80,28 +83,40 @@ func (s *reweighting) turnTangents(penalty *term, factors, x []float64) (change 
 	return change
 }
 
-// prune holds at its centre the unknown whose jump there would lower the objective most, if there is one.
-// Tangents alone cannot see that, since a hill lies between.
-func (s *reweighting) prune(penalty *term, factors, x []float64) bool {
+// prune holds at their centres the unknowns whose jumps there lower the objective, and reports whether there
+// were any. Tangents alone cannot see that, since a hill lies between.
+func (s *reweighting) prune(penalty *term, factors, x []float64) (pruned bool) {
 	if s.form == byProducts {
 		return false
 	}
-	descent, curvature := make([]float64, s.n), make([]float64, 1)
-	s.fit.descent(descent, x)
-	best, largest := -1, 0.0
+	type jump struct{ length, saving, descent, curvature float64 }
+	var edges []direction
+	var support []int
 	for i, j := range s.region.singles {
-		d := x[j] - penalty.centre[j]
-		if factors[j] == held || penalty.centre[j] < s.region.floor {
-			continue
-		}
-		edge := direction{s.region.singles[i : i+1], s.one}
-		s.fit.couplings(curvature, edge, []direction{edge})
-		if gain := penalty.cost(d) - d*(descent[j]+d*curvature[0]/2); gain > largest {
-			best, largest = j, gain
+		if factors[j] != held {
+			edges, support = append(edges, direction{s.region.singles[i : i+1], s.one}), append(support, j)
 		}
 	}
-	if best >= 0 {
-		factors[best] = held
+	jumps, couplings, descent := make([]jump, len(edges)), make([]float64, len(edges)), make([]float64, s.n)
+	s.fit.descentAt(descent, x, support)
+	for k, j := range support {
+		s.fit.couplings(couplings, edges[k], edges[k:k+1])
+		jumps[k] = jump{x[j] - penalty.centre[j], penalty.cost(x[j] - penalty.centre[j]), descent[j], couplings[0]}
 	}
-	return best >= 0
+	for {
+		best, largest := -1, 0.0
+		for k, u := range jumps {
+			if gain := u.saving - u.length*(u.descent+u.length*u.curvature/2); gain > largest {
+				best, largest = k, gain
+			}
+		}
+		if best < 0 {
+			return pruned
+		}
+		s.fit.couplings(couplings, edges[best], edges)
+		for k := range jumps {
+			jumps[k].descent += jumps[best].length * couplings[k]
+		}
+		jumps[best], factors[support[best]], pruned = jump{}, held, true
+	}
 }
