@@ -64,23 +64,31 @@ func (e Experiment) Problem(ctx context.Context) (*retrodict.Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	readings, unknowns := modelled.Dims()
-	if len(e.Truth) != unknowns {
-		return nil, fmt.Errorf("plume: Truth has %d values, but %d nuclides in %d steps need %d", len(e.Truth), len(e.Nuclides), e.Steps, unknowns)
-	}
-	actual, err := e.Matrix(ctx, e.Actual)
+	y, err := e.exactReadings(ctx)
 	if err != nil {
 		return nil, err
 	}
-	y := make([]float64, readings)
-	mat.NewVecDense(readings, y).MulVec(actual, mat.NewVecDense(unknowns, e.Truth))
 	rng := rand.New(rand.NewPCG(e.Seed, 1))
 	for i := range y {
 		y[i] = max(0, y[i]*math.Exp(e.RelativeNoise*rng.NormFloat64())+e.Noise*rng.NormFloat64())
 	}
 	largest := floats.Max(y)
 	for range e.Faults {
-		y[rng.IntN(readings)] = largest * (0.5 + 1.5*rng.Float64())
+		y[rng.IntN(len(y))] = largest * (0.5 + 1.5*rng.Float64())
 	}
 	return &retrodict.Problem{M: modelled, Y: y, Details: e.Details(), Species: e.Species(), Ratios: slices.Clone(e.Ratios)}, nil
+}
+
+func (e Experiment) exactReadings(ctx context.Context) ([]float64, error) {
+	actual, err := e.Matrix(ctx, e.Actual)
+	if err != nil {
+		return nil, err
+	}
+	readings, unknowns := actual.Dims()
+	if len(e.Truth) != unknowns {
+		return nil, fmt.Errorf("plume: Truth has %d values, but %d nuclides in %d steps need %d", len(e.Truth), len(e.Nuclides), e.Steps, unknowns)
+	}
+	y := make([]float64, readings)
+	mat.NewVecDense(readings, y).MulVec(actual, mat.NewVecDense(unknowns, e.Truth))
+	return y, nil
 }

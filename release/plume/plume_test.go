@@ -64,6 +64,23 @@ func TestGroundShineStaysAfterTheCloud(t *testing.T) {
 	near(t, "the later dose rate", matrix(t, s, steady).At(1, 0), exposure*0.002*0.003, 1e-9)
 }
 
+func TestFieldIsWhatAStationThereWouldRead(t *testing.T) {
+	e := Paper(1)
+	const sample, size, row, column = 7, 9, 5, 3
+	f, err := e.Field(t.Context(), sample, size)
+	if err != nil {
+		t.Fatal(err)
+	}
+	lon, lat := f.West+(f.East-f.West)*(column+0.5)/size, f.South+(f.North-f.South)*(row+0.5)/size
+	e.Stations = []Station{{East: (lon - e.Lon) * kmPerDegree * math.Cos(e.Lat*math.Pi/180), North: (lat - e.Lat) * kmPerDegree}}
+	e.Noise, e.RelativeNoise = 0, 0
+	problem, err := e.Problem(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	near(t, "the cell", f.Values[row*size+column], problem.Y[sample], 1e-9)
+}
+
 func TestPaperExperiment(t *testing.T) {
 	problem, err := Paper(1).Problem(t.Context())
 	if err != nil {

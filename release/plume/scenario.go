@@ -97,13 +97,17 @@ func (s Scenario) Species() []string {
 func (s Scenario) Details() dataset.Details {
 	var d dataset.Details
 	for _, station := range s.Stations {
+		lon, lat := s.position(station)
 		for sample := range s.Samples {
 			start := s.Start.Add(time.Duration(sample) * s.Sample)
 			d.Station = append(d.Station, station.Name)
-			d.Lon = append(d.Lon, s.Lon+station.East/(kmPerDegree*math.Cos(s.Lat*math.Pi/180)))
-			d.Lat = append(d.Lat, s.Lat+station.North/kmPerDegree)
+			d.Lon, d.Lat = append(d.Lon, lon), append(d.Lat, lat)
 			d.Start, d.End = append(d.Start, start), append(d.End, start.Add(s.Sample))
 		}
 	}
 	return d
+}
+
+func (s Scenario) position(station Station) (lon, lat float64) {
+	return s.Lon + station.East/(kmPerDegree*math.Cos(s.Lat*math.Pi/180)), s.Lat + station.North/kmPerDegree
 }
