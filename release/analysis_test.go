@@ -147,8 +147,8 @@ func TestWarningsNameWhatCannotBeKnown(t *testing.T) {
 	a := analyse(t, c, scripted{X: []float64{10, 1, 2}, Faulty: []int{1}, Visibility: []float64{9, 0, 0}})
 	for code, want := range map[string]string{
 		"unseen_steps":           "(steps 2 to 3). The estimate assumes 3.00 kg",
-		"unexplained_detections": "Wien in row 3",
-		"faulty_readings":        "Graz in row 2",
+		"unexplained_detections": "row 3 at Wien",
+		"faulty_readings":        "row 2 at Graz",
 	} {
 		if got := warningOf(a, code); !strings.Contains(got, want) {
 			t.Errorf("%s says %q, without %q", code, got, want)

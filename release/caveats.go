@@ -36,7 +36,7 @@ func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 			len(result.Unseen), english.Count(len(result.X), "step"), a.nameUnseen(), strings.TrimSpace(english.Figure(assumed)+" "+c.Unit))
 	}
 	if len(result.Unexplained) > 0 {
-		warn("unexplained_detections", "No release could cause %s, because the matrix is 0 there: %s. The transport model missed the plume, or the source is another.",
+		warn("unexplained_detections", "No release could cause %s, because the matrix is 0 there (%s). The transport model missed the plume, or the source is another.",
 			english.Count(len(result.Unexplained), "detection"), c.nameReadings(result.Unexplained))
 	}
 	if len(result.Faulty) > 0 {
@@ -94,7 +94,7 @@ func (c *Case) nameReadings(readings []int) string {
 	return abridged(len(readings), func(i int) string {
 		name := fmt.Sprintf("row %d", c.Row(readings[i]))
 		if d := c.Details; len(d.Station) > 0 && d.Station[readings[i]] != "" {
-			name = d.Station[readings[i]] + " in " + name
+			name += " at " + d.Station[readings[i]]
 		}
 		return name
 	})

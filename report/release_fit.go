@@ -143,8 +143,8 @@ func (r Release) timeSeries(station release.Station) Plot {
 		if timed {
 			from, to = place(d.Start[i]), place(cmp.Or(entry(d.End, i), d.Start[i]))
 		}
-		// A gap between two samples breaks the line.
-		if last := len(modelled.X) - 1; last >= 0 && to > from && from-modelled.X[last] > (to-from)/2 {
+		// A long gap between two samples breaks the line.
+		if last := len(modelled.X) - 1; last >= 0 && to > from && from-modelled.X[last] >= 2*(to-from) {
 			modelled.X, modelled.Y = append(modelled.X, from), append(modelled.Y, math.NaN())
 		}
 		modelled.X, modelled.Y = append(modelled.X, from, to), append(modelled.Y, r.Result.Fitted[i], r.Result.Fitted[i])

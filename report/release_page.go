@@ -296,7 +296,7 @@ func (r Release) convergence() []Block {
 		k := slices.IndexFunc(plots, func(b Block) bool { return b.(Plot).Title == trace.Name })
 		if k < 0 {
 			low, high := slices.Min(trace.Values), slices.Max(trace.Values)
-			k, plots = len(plots), append(plots, Plot{Title: trace.Name, X: Axis{Whole: true}, Y: Axis{Log: low > 0 && high > 100*low}, Height: 130})
+			k, plots = len(plots), append(plots, Plot{Title: trace.Name, X: Axis{Label: "iteration", Whole: true}, Y: Axis{Log: low > 0 && high > 100*low}, Height: 130})
 		}
 		plot := plots[k].(Plot)
 		line := Line{Colour: Nth(len(plot.Layers))}
