@@ -1,0 +1,249 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/release"
+)
+
+// Comparison presents methods side by side.
+type Comparison struct {
+	*release.Comparison
+	// Sweep and Influence may be nil.
+	Sweep      *release.Sweep
+	Influence  *release.Influence
+	Provenance Provenance
+}
+
+// WriteText writes the tables for a terminal. It leaves the warnings to the caller.
+func (c Comparison) WriteText(w io.Writer, style Style) error {
+	parts := []string{style.Strong(c.headline()) + "\n", c.table().Text(style), style.Faint(strings.Join(c.legend(), "\n")) + "\n"}
+	if c.Sweep != nil {
+		parts = append(parts, style.Strong("The answer against alpha")+"\n", Sweep{c.Sweep}.table().Text(style))
+	}
+	if c.Influence != nil {
+		stations := influence{c.Influence}
+		parts = append(parts, style.Strong(stations.headline())+"\n", stations.table(10).Text(style))
+	}
+	_, err := io.WriteString(w, strings.Join(parts, "\n"))
+	return err
+}
+
+// WriteHTML writes [Comparison.Page].
+func (c Comparison) WriteHTML(w io.Writer) error { return c.Page().Write(w) }
+
+// Page returns the table, each method's profiles, and the sweep and the stations if there are any.
+func (c Comparison) Page() Page {
+	var cautions Cautions
+	for _, warning := range c.Warnings() {
+		cautions = append(cautions, sentence(warning.Message))
+	}
+	table := c.table()
+	table.Caption = strings.Join(c.legend(), " ")
+	sections := []Section{{"Side by side", []Block{table, cautions}}, {"Totals", c.totals()}, {"The release over time", c.profiles()}}
+	if c.Sweep != nil {
+		sections = append(sections, Sweep{c.Sweep}.Section())
+	}
+	if c.Influence != nil {
+		sections = append(sections, influence{c.Influence}.section())
+	}
+	first := Release{Analysis: c.answered()[0].Analysis, Provenance: c.Provenance}
+	return Page{
+		Title: "Methods compared", Lead: c.headline() + ".",
+		Sections: append(sections, Section{"Provenance", first.provenance()}),
+		Footer:   strings.TrimSpace("Made by retrodict "+c.Provenance.Version) + ". Times are UTC. Steps count from 1.",
+	}
+}
+
+// Warnings returns the notes on the case, and what went wrong with any method or was said by it.
+// What an analysis says about the readings themselves is left to the report of that analysis.
+func (c Comparison) Warnings() []retrodict.Warning {
+	warnings := append([]retrodict.Warning{}, c.Case.Notes...)
+	add := func(code, method, message string) {
+		if !strings.HasPrefix(message, method+" ") {
+			message = method + ": " + message
+		}
+		warnings = append(warnings, retrodict.Warning{Code: code, Message: message})
+	}
+	for _, entry := range c.Entries {
+		name := entry.Method.Name()
+		if entry.Err != nil {
+			add("method_failed", name, entry.Err.Error())
+			continue
+		}
+		if !entry.Result.Converged {
+			add("not_converged", name, name+" stopped before converging; its row shows the last iterate.")
+		}
+		for _, warning := range entry.Result.Warnings {
+			add(warning.Code, name, warning.Message)
+		}
+	}
+	if c.Sweep != nil {
+		for _, series := range c.Sweep.Series {
+			if series.Err != nil {
+				add("method_failed", "in the sweep", series.Err.Error())
+			}
+		}
+	}
+	return warnings
+}
+
+func (c Comparison) answered() []release.Entry {
+	return slices.DeleteFunc(slices.Clone(c.Entries), func(e release.Entry) bool { return e.Err != nil })
+}
+
+func (c Comparison) headline() string {
+	return fmt.Sprintf("%s on %s and %s", english.Count(len(c.Entries), "method"),
+		english.Count(len(c.Case.Y), "reading"), english.Count(len(c.answered()[0].Result.X), "unknown"))
+}
+
+func (c Comparison) legend() []string {
+	part := "readings"
+	if c.ByStation {
+		part = "stations"
+	}
+	lines := []string{
+		"Misfit is ‖measured − modelled‖ / ‖measured‖.",
+		fmt.Sprintf("Held out is the same for %s that the method did not see, in %s.", part, english.Count(c.Folds, "fold")),
+	}
+	if c.Case.Unit != "" {
+		lines = slices.Insert(lines, 0, "Totals are in "+Printable(c.Case.Unit)+".")
+	}
+	if c.Case.Truth != nil {
+		lines = append(lines, "Error is the mean squared error, with each species scaled to a true peak of 1.")
+	}
+	return lines
+}
+
+func (c Comparison) table() Table {
+	names := c.Case.SpeciesNames()
+	// With several species, an interval for each would not fit.
+	intervals := slices.IndexFunc(c.Entries, func(e release.Entry) bool { return e.Err == nil && e.Lower != nil && len(names) == 1 })
+	table := Table{Header: slices.Concat([]string{"method"}, names, []string{"", "misfit", "held out", "error", "alpha", "seconds"})}
+	if intervals >= 0 {
+		table.Header[2] = Release{Analysis: c.Entries[intervals].Analysis}.intervalName()
+	}
+	row := func(cells ...string) {
+		table.Rows = append(table.Rows, append(cells, make([]string, len(table.Header)-len(cells))...))
+	}
+	weighted := false
+	for _, entry := range c.Entries {
+		cells := []string{entry.Method.Name()}
+		if entry.Err != nil {
+			row(append(cells, slices.Repeat([]string{Figure(math.NaN())}, len(names))...)...)
+			continue
+		}
+		for _, total := range entry.Totals {
+			cells = append(cells, Figure(total.Estimate))
+		}
+		score, alpha := "", ""
+		if entry.Score != nil {
+			score = Figure(entry.Score.Normalised)
+		}
+		if value, ok := entry.Result.Learned["alpha"]; ok {
+			alpha, weighted = Figure(value), true
+		}
+		row(append(cells, bounds(entry.Sum), Figure(entry.Misfit), Figure(entry.HeldOut), score, alpha, fmt.Sprintf("%.3f", entry.Elapsed.Seconds()))...)
+	}
+	if c.Case.Truth != nil {
+		cells := []string{"truth"}
+		for _, total := range c.answered()[0].Totals {
+			cells = append(cells, Figure(total.Truth))
+		}
+		row(cells...)
+	}
+	return table.keepColumns(append(slices.Repeat([]bool{true}, 1+len(names)), intervals >= 0, true, true, c.Case.Truth != nil, weighted, true)...)
+}
+
+// typicalRange returns an axis that holds the sensible values. Least squares without a penalty can be
+// off by many orders of magnitude, and would flatten the others.
+func typicalRange(label string, values []float64, truth float64) (axis Axis, cut bool) {
+	sizes := make([]float64, len(values))
+	for k, v := range values {
+		sizes[k] = math.Abs(v)
+	}
+	slices.Sort(sizes)
+	reach := 4 * sizes[(len(sizes)-1)/2]
+	shown := newExtent(false)
+	shown.add(0, truth)
+	for _, v := range values {
+		if math.Abs(v) <= max(reach, shown.high) {
+			shown.add(v)
+		} else {
+			cut = true
+		}
+	}
+	return Axis{Label: label, Min: 1.15 * shown.low, Max: 1.15 * shown.high}, cut
+}
+
+func (c Comparison) totals() []Block {
+	entries := c.answered()
+	var names []string
+	for _, entry := range slices.Backward(entries) {
+		names = append(names, entry.Method.Name())
+	}
+	var plots Row
+	for species, total := range entries[0].Totals {
+		plot := Plot{Y: Axis{Names: names, Min: -0.5, Max: float64(len(names)) - 0.5}, Height: 24 * len(names)}
+		if len(c.Case.Species) > 0 {
+			plot.Title = total.Name
+		}
+		dots := Points{Radius: 4}
+		for k, entry := range entries {
+			t, at := entry.Totals[species], float64(len(entries)-1-k)
+			dots.X, dots.Y = append(dots.X, t.Estimate), append(dots.Y, at)
+			plot.Layers = append(plot.Layers, Line{X: []float64{t.Lower, t.Upper}, Y: []float64{at, at}})
+		}
+		var cut bool
+		if plot.X, cut = typicalRange(cmp.Or(c.Case.Unit, "total"), dots.X, total.Truth); cut {
+			plot.Caption = "A method without a dot lies outside the plot."
+		}
+		if c.Case.Truth != nil {
+			plot.Layers = append(plot.Layers, Level{Name: "truth", At: total.Truth, Upright: true, Colour: Black})
+		}
+		plot.Layers = append(plot.Layers, dots)
+		plots = append(plots, plot)
+	}
+	return []Block{Paragraph("Lines are the intervals of the methods that give any."), plots}
+}
+
+// profiles draws one small plot a method, with the same axes for all that fit in them.
+func (c Comparison) profiles() (blocks []Block) {
+	entries, layout := c.answered(), c.Case.Layout()
+	axis, edges := Release{Analysis: entries[0].Analysis}.stepAxis()
+	for species, name := range c.Case.SpeciesNames() {
+		var truth []Layer
+		var extremes []float64
+		peak := math.NaN()
+		if c.Case.Truth != nil {
+			profile := layout.Profile(c.Case.Truth, species)
+			truth, peak = []Layer{Line{Name: "truth", X: edges, Y: profile, Colour: Black, Dashed: true}}, slices.Max(profile)
+		}
+		for _, entry := range entries {
+			extremes = append(extremes, slices.Max(layout.Profile(entry.Result.X, species)))
+		}
+		shared, _ := typicalRange(c.Case.Unit, extremes, peak)
+		var plots Row
+		for _, entry := range entries {
+			profile := layout.Profile(entry.Result.X, species)
+			plot := Plot{Title: entry.Method.Name(), X: axis, Y: shared, Height: 110,
+				Layers: append([]Layer{Line{X: edges, Y: profile, Colour: Nth(species)}}, truth...)}
+			if len(c.Case.Species) > 0 {
+				plot.Title = name + ", " + plot.Title
+			}
+			if slices.Max(profile) > shared.Max || slices.Min(profile) < shared.Min {
+				plot.Y, plot.Caption = Axis{Label: c.Case.Unit, Zero: true}, "On a scale of its own."
+			}
+			plots = append(plots, plot)
+		}
+		blocks = append(blocks, plots)
+	}
+	return blocks
+}

@@ -1,0 +1,79 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/retrodict/retrodict/release"
+)
+
+// influence presents the stations that an estimate rests on.
+type influence struct{ *release.Influence }
+
+func (f influence) headline() string {
+	return fmt.Sprintf("Totals by %s without one of the %d stations, largest change first", f.Method, len(f.Stations))
+}
+
+func (f influence) table(most int) Table {
+	table := Table{Header: slices.Concat([]string{"without", "readings"}, f.Case.SpeciesNames(), []string{"change", ""})}
+	row := func(name, readings string, totals []float64, rest ...string) {
+		cells := []string{name, readings}
+		for _, total := range totals {
+			cells = append(cells, Figure(total))
+		}
+		table.Rows = append(table.Rows, append(cells, rest...))
+	}
+	row("none", "", f.Totals, "", "")
+	noted := false
+	for _, station := range f.Stations[:min(most, len(f.Stations))] {
+		change, note := fmt.Sprintf("%+.1f%%", 100*station.Change), ""
+		if !finite(station.Change) {
+			change = "from 0"
+		}
+		if !station.Converged {
+			note, noted = "not converged", true
+		}
+		row(station.Name, strconv.Itoa(station.Readings), station.Totals, change, note)
+	}
+	return table.keepColumns(append(slices.Repeat([]bool{true}, len(table.Header)-1), noted)...)
+}
+
+func (f influence) section() Section {
+	shown := f.Stations[:min(15, len(f.Stations))]
+	plot := Plot{
+		X: Axis{Label: "change of the total, %", Zero: true}, Y: Axis{Min: -0.5, Max: float64(len(shown)) - 0.5}, Height: 20 * len(shown),
+		Caption: "A total that moves far without one station is only as good as that station's readings and its row of the matrix.",
+	}
+	if len(f.Totals) > 1 {
+		plot.X.Label = "change of the species that moves most, %"
+	}
+	dots := Points{Radius: 4}
+	for k, station := range slices.Backward(shown) {
+		at := float64(len(shown) - 1 - k)
+		plot.Y.Names = append(plot.Y.Names, station.Name)
+		plot.Layers = append(plot.Layers, Line{X: []float64{0, 100 * station.Change}, Y: []float64{at, at}})
+		dots.X, dots.Y = append(dots.X, 100*station.Change), append(dots.Y, at)
+	}
+	plot.Layers = append(plot.Layers, dots)
+	return Section{"Stations that move the total", []Block{Paragraph(f.headline() + "."), plot, Folded{"The figures", []Block{f.table(200)}}}}
+}
+
+func (f influence) json() any {
+	type stationJSON struct {
+		Name      string  `json:"name"`
+		Readings  int     `json:"readings"`
+		Totals    Numbers `json:"totals"`
+		Change    Number  `json:"change"`
+		Converged bool    `json:"converged"`
+	}
+	out := struct {
+		Method   string        `json:"method"`
+		Totals   Numbers       `json:"totals"`
+		Stations []stationJSON `json:"stations"`
+	}{Method: f.Method, Totals: f.Totals}
+	for _, s := range f.Stations {
+		out.Stations = append(out.Stations, stationJSON{s.Name, s.Readings, s.Totals, Number(s.Change), s.Converged})
+	}
+	return out
+}

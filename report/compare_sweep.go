@@ -1,0 +1,103 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/retrodict/retrodict/release"
+)
+
+// Sweep presents how methods depend on their α.
+type Sweep struct{ *release.Sweep }
+
+// judged returns the error of a series where the truth is known, and otherwise its misfit.
+func (s Sweep) judged(series release.Series) (name string, values []float64) {
+	if s.Case.Truth != nil {
+		return "error", series.Error
+	}
+	return "misfit", series.Misfit
+}
+
+// Section returns the plots of the error and of the total against α, as in Fig. 6 of the LS-APCi paper.
+func (s Sweep) Section() Section {
+	alpha := Axis{Label: "α", Log: true}
+	quality := Plot{X: alpha, Title: "Misfit", Y: Axis{Label: "‖measured − modelled‖ / ‖measured‖"}, Height: 240}
+	total := Plot{X: alpha, Title: "Total of all species", Y: Axis{Label: cmp.Or(s.Case.Unit, "total"), Zero: true}, Height: 240}
+	if s.Case.Truth != nil {
+		quality.Title, quality.Y = "Error against the truth", Axis{Label: "normalised mean squared error", Log: true}
+		total.Layers = []Layer{Level{Name: "truth", At: floats.Sum(s.Case.Truth), Colour: Black}}
+	}
+	totals, unfinished := newExtent(false), false
+	for k, series := range s.Series {
+		_, values := s.judged(series)
+		quality.Layers = append(quality.Layers, s.layers(series, values, Nth(k))...)
+		total.Layers = append(total.Layers, s.layers(series, series.Total, Nth(k))...)
+		totals.add(series.Total[len(series.Total)/2], series.Total[0])
+		unfinished = unfinished || series.Err == nil && slices.Contains(series.Converged, false)
+	}
+	if total.Y.Log = totals.low > 0 && totals.high > 30*totals.low; total.Y.Log {
+		total.Y.Min, total.Y.Max = totals.low/30, 2*totals.high
+	}
+	text := "For Tikhonov and LASSO, α is the weight of the penalty. For LS-APCi, run as published, it is only the precision that the " +
+		"iteration starts from. All are in the units of this case. A dot marks the α that each method takes by itself: " +
+		"by cross-validation, or the paper's 1."
+	if unfinished {
+		text += " A ring marks a run that stopped before converging."
+	}
+	return Section{"The answer against α", []Block{Paragraph(text), Row{quality, total}, Folded{"The figures", []Block{s.table()}}}}
+}
+
+func (s Sweep) layers(series release.Series, values []float64, colour Colour) []Layer {
+	own, unfinished := Points{Colour: colour, Radius: 5}, Points{Colour: colour, Hollow: true}
+	for k, alpha := range s.Alphas {
+		if !series.Converged[k] {
+			unfinished.X, unfinished.Y = append(unfinished.X, alpha), append(unfinished.Y, values[k])
+		}
+		if k > 0 && s.Alphas[k-1] < series.Default && series.Default <= alpha {
+			share := math.Log(series.Default/s.Alphas[k-1]) / math.Log(alpha/s.Alphas[k-1])
+			own.X, own.Y = []float64{series.Default}, []float64{values[k-1] + share*(values[k]-values[k-1])}
+		}
+	}
+	return []Layer{Line{Name: series.Method, X: s.Alphas, Y: values, Colour: colour}, unfinished, own}
+}
+
+// table has a row for each power of ten.
+func (s Sweep) table() Table {
+	table := Table{Header: []string{"alpha"}}
+	for _, series := range s.Series {
+		name, _ := s.judged(series)
+		table.Header = append(table.Header, series.Method+" total", name)
+	}
+	for k := 0; k < len(s.Alphas); k += 2 {
+		row := []string{shortFigure(s.Alphas[k])}
+		for _, series := range s.Series {
+			_, values := s.judged(series)
+			row = append(row, Figure(series.Total[k]), Figure(values[k]))
+		}
+		table.Rows = append(table.Rows, row)
+	}
+	return table
+}
+
+// JSON returns the sweep as a value that [WriteJSON] can encode.
+func (s Sweep) JSON() any {
+	type seriesJSON struct {
+		Method    string  `json:"method"`
+		Default   Number  `json:"default_alpha"`
+		Total     Numbers `json:"total"`
+		Misfit    Numbers `json:"misfit"`
+		Error     Numbers `json:"normalised_error"`
+		Converged []bool  `json:"converged"`
+	}
+	out := struct {
+		Alphas Numbers      `json:"alphas"`
+		Series []seriesJSON `json:"series"`
+	}{Alphas: s.Alphas}
+	for _, e := range s.Series {
+		out.Series = append(out.Series, seriesJSON{e.Method, Number(e.Default), e.Total, e.Misfit, e.Error, e.Converged})
+	}
+	return out
+}
