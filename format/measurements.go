@@ -25,6 +25,29 @@ func ReadMeasurements(ctx context.Context, spec string) (*dataset.Measurements, 
 	return file.Measurements(ctx, name)
 }
 
+// ReadSchedule is [ReadMeasurements] for when only the places and times matter: a table need not hold readings.
+func ReadSchedule(ctx context.Context, spec string) (*dataset.Measurements, error) {
+	path, name := Split(spec)
+	file, err := Open(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, isTable := file.content.(*tables)
+	if !isTable {
+		return file.Measurements(ctx, name)
+	}
+	var labels *dataset.Measurements
+	sheet, _, err := content.choose(name, true)
+	if err == nil {
+		labels, err = sheet.Labels(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return labels, nil
+}
+
 // IsTable reports whether the file is a table of text or a workbook, as opposed to a set of arrays.
 func (f *File) IsTable() bool {
 	switch f.content.(type) {

@@ -25,6 +25,9 @@ func (t *Table) Array(ctx context.Context, name string) (*dataset.Array, error) 
 	if err != nil {
 		return nil, err
 	}
+	if err := t.checkOneColumn(); err != nil {
+		return nil, err
+	}
 	b, err := t.read(ctx, p)
 	if err != nil {
 		return nil, err
@@ -39,6 +42,20 @@ func (t *Table) Array(ctx context.Context, name string) (*dataset.Array, error) 
 		}
 	}
 	return array, nil
+}
+
+// checkOneColumn refuses a lone column of decimal commas, which could as well be two columns with a row cut short.
+func (t *Table) checkOneColumn() error {
+	if len(t.columns) > 1 || t.hasHeader || t.sheet.Separator == 0 {
+		return nil
+	}
+	for _, r := range t.first {
+		if strings.Contains(r.cells[0], ",") {
+			return dataset.Malformed("line %d: %q could be one number with a decimal comma, or two columns of which some row lacks one; complete the rows, or use decimal points",
+				r.line, cell.Excerpt(r.cells[0]))
+		}
+	}
+	return nil
 }
 
 // spellHeader writes out a header that is a spreadsheet's day number.

@@ -31,6 +31,26 @@ func (t *Table) Measurements(ctx context.Context, name string) (*dataset.Measure
 	return b.measurements()
 }
 
+// Labels reads what the table says about its rows, and no readings.
+func (t *Table) Labels(ctx context.Context) (*dataset.Measurements, error) {
+	columns := slices.Clone(t.columns)
+	for j, c := range columns {
+		if c.role == value || c.role == sigma || c.role == limit || c.role == flag || c.role == unit {
+			columns[j].role, columns[j].exact = remark, true
+		}
+	}
+	p, err := t.assign(columns)
+	if err != nil {
+		return nil, err
+	}
+	p.matrix = nil
+	b, err := t.read(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	return b.measurements()
+}
+
 // HasReadings reports whether a header says which column holds readings.
 func (t *Table) HasReadings() bool {
 	return slices.ContainsFunc(t.columns, func(c column) bool { return c.role == value })
@@ -88,7 +108,7 @@ func names(c *column) []string {
 		}
 		if _, seen := copies[s]; !seen {
 			copies[s] = strings.Clone(s)
-			if len(s) > 1 && s[0] == '\'' && strings.Contains("=+-@'", s[1:2]) { // it was kept from being a formula
+			if len(s) > 1 && s[0] == '\'' && strings.Contains("=+-@#%", s[1:2]) { // it was kept from being a formula or a comment
 				copies[s] = copies[s][1:]
 			}
 		}

@@ -10,13 +10,13 @@ func commands() []*cobra.Command {
 
 		// compare
 
-		// matrix
+		newMatrixCommand(),
 
 		// deblur
 
 		// tomo
 
-		// inspect
+		newInspectCommand(),
 	}
 }
 
