@@ -8,7 +8,7 @@ func commands() []*cobra.Command {
 		newDemoCommand(),
 		newSolveCommand(),
 
-		// compare
+		newCompareCommand(),
 
 		newMatrixCommand(),
 
@@ -25,7 +25,8 @@ func demos() []demo {
 	return []demo{
 		releaseDemo(),
 
-		// toy, lecture
+		toyDemo(),
+		lectureDemo(),
 
 		// deblur
 

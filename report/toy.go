@@ -1,0 +1,134 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/retrodict/retrodict/lesson"
+)
+
+// Toy presents the toy experiment of the LS-APCi paper, with its Figs. 1 to 3.
+type Toy struct{ *lesson.Toy }
+
+const toyLead = "Six noisy readings of x = (1, 2, 3), through a matrix of nearly rank 2"
+
+func tuple(x []float64) string {
+	parts := make([]string, len(x))
+	for j, v := range x {
+		parts[j] = decimal(v)
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
+}
+
+func (t Toy) table() Table {
+	table := Table{Header: []string{"method", "first draw", "median", "error", "wins"}}
+	for k, o := range t.Outcomes {
+		wins := percent(o.Wins)
+		if k == 0 {
+			wins = ""
+		}
+		table.Rows = append(table.Rows, []string{o.Method, tuple(o.Estimate), tuple(o.Median), decimal(o.Error), wins})
+	}
+	table.Caption = fmt.Sprintf("Over %d draws of the matrix and the noise. Error is the median of ‖estimate − truth‖.\n"+
+		"Wins is the share of draws in which a method comes nearer than the first.", t.Draws)
+	return table
+}
+
+// WriteText writes the outcome of each method for a terminal.
+func (t Toy) WriteText(w io.Writer, style Style) error {
+	table := t.table()
+	_, err := fmt.Fprintf(w, "%s\n\n%s\n%s\n", style.Strong(toyLead), table.Text(style), style.Faint(table.Caption))
+	return err
+}
+
+// JSON returns the outcomes as a value that [WriteJSON] can encode.
+func (t Toy) JSON() any {
+	type outcomeJSON struct {
+		Method   string    `json:"method"`
+		Estimate []float64 `json:"estimate"`
+		Median   []float64 `json:"median"`
+		Error    float64   `json:"median_error"`
+		Wins     float64   `json:"wins"`
+	}
+	var outcomes []outcomeJSON
+	for _, o := range t.Outcomes {
+		outcomes = append(outcomes, outcomeJSON(o))
+	}
+	return map[string]any{"format": ResultFormat, "truth": t.Truth, "draws": t.Draws, "methods": outcomes}
+}
+
+// Page returns the figures and the table.
+func (t Toy) Page() Page {
+	density := Plot{X: Axis{Label: "x"}, Y: Axis{Label: "density", Zero: true}, Layers: []Layer{
+		Line{Name: "N(1, 1)", X: t.Density.X, Y: t.Density.Whole},
+		Line{Name: "cut to x ≥ 0", X: t.Density.X, Y: t.Density.Cut, Colour: Red},
+	}}
+	return Page{
+		Title: "The toy example",
+		Lead:  toyLead + ". The readings leave one direction open, so the answer depends on what else is assumed.",
+		Sections: []Section{
+			{"How the methods do", []Block{t.table()}},
+			{"Fig. 1: a normal distribution cut at zero", []Block{
+				Paragraph("LS-APCi keeps x at or above 0, and each ratio in its range, by cutting normal distributions to intervals."), density,
+			}},
+			{"Fig. 2: LS-APCi on the first draw", []Block{
+				Paragraph("It is told that x₂/x₁ and x₃/x₁ lie between 1 and 10. On the left the three precisions are tied as 1 : 10 : 10; " +
+					"on the right each is learned on its own. Dashed lines are the truth."),
+				Row{t.unknowns("Tied precisions", t.Tied), t.unknowns("Free precisions", t.Free)},
+				Row{t.ratios(t.Tied), t.ratios(t.Free)},
+			}},
+			{"Fig. 3: LASSO and Tikhonov on the first draw", []Block{
+				Paragraph("These are told only that x ≥ 0. The upright line is the weight that comes nearest to the truth, which no user could know."),
+				Row{t.weights("LASSO", t.Lasso), t.weights("Tikhonov", t.Tikhonov)},
+			}},
+		},
+		Footer: "After Tichý and Šmídl, “Linear inverse problem with range prior on correlations and its Variational Bayes inference”.",
+	}
+}
+
+func (t Toy) lines(at []float64, estimates [][]float64) (layers []Layer) {
+	for j, name := range []string{"x₁", "x₂", "x₃"} {
+		layers = append(layers, Level{At: t.Truth[j], Colour: Nth(j)}, Line{Name: name, X: at, Y: lesson.Unknown(estimates, j), Colour: Nth(j)})
+	}
+	return layers
+}
+
+// amountAxis is shared by all plots of x.
+func (t Toy) amountAxis() Axis {
+	return Axis{Label: "estimate", Max: 1.1 * slices.Max(slices.Concat(slices.Concat(t.Tied, t.Free, t.Lasso, t.Tikhonov, [][]float64{t.Truth})...))}
+}
+
+func iterationAxis(count int) (Axis, []float64) {
+	return Axis{Label: "iteration", Whole: true}, floats.Span(make([]float64, count), 1, float64(count))
+}
+
+func (t Toy) unknowns(title string, path [][]float64) Plot {
+	axis, at := iterationAxis(len(path))
+	return Plot{Title: title, X: axis, Y: t.amountAxis(), Layers: t.lines(at, path)}
+}
+
+func (t Toy) ratios(path [][]float64) Plot {
+	axis, at := iterationAxis(len(path))
+	given := t.Problem.Ratios[0]
+	plot := Plot{X: axis, Y: Axis{Label: "ratio", Max: 1.1 * given.High}, Layers: []Layer{
+		Band{Name: "given range", X: []float64{at[0], at[len(at)-1]}, Lower: []float64{given.Low}, Upper: []float64{given.High}, Colour: Grey},
+	}}
+	for k, name := range []string{"x₂/x₁", "x₃/x₁"} {
+		ratio := lesson.Unknown(path, k+1)
+		floats.Div(ratio, lesson.Unknown(path, 0))
+		plot.Layers = append(plot.Layers, Level{At: t.Truth[k+1] / t.Truth[0], Colour: Nth(k + 1)}, Line{Name: name, X: at, Y: ratio, Colour: Nth(k + 1)})
+	}
+	return plot
+}
+
+func (t Toy) weights(title string, path [][]float64) Plot {
+	best := t.Best(path)
+	return Plot{
+		Title: title, X: Axis{Label: "α", Log: true}, Y: t.amountAxis(), Caption: "At best " + tuple(path[best]) + ".",
+		Layers: append(t.lines(t.Alphas, path), Level{At: t.Alphas[best], Upright: true, Colour: Black}),
+	}
+}
