@@ -55,6 +55,10 @@ func Assemble(parts Parts) (*Case, error) {
 	if dataset.Rank(matrix.Shape) == 1 && len(matrix.Shape) == 1 && len(readings.Value) == 1 {
 		matrix.Array = &dataset.Array{Shape: []int{1, len(matrix.Data)}, Data: matrix.Data}
 	}
+	order := columnOrder(matrix.Columns)
+	if matrix = inOrder(matrix, order); order != nil {
+		c.addNote("columns_sorted", "the columns of %s were sorted by species and then by time, and the results come in that order", matrix.Name)
+	}
 	whole, err := matrix.Matrix()
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", matrix.Name, err)
@@ -80,14 +84,19 @@ func Assemble(parts Parts) (*Case, error) {
 		return nil, fmt.Errorf("%s: %w", matrix.Name, err)
 	}
 	for _, member := range parts.Ensemble {
+		if member.Array != nil && member.Columns != nil && c.Times != nil {
+			member = inOrder(member, columnOrder(member.Columns))
+		} else {
+			member = inOrder(member, order)
+		}
 		if err := c.addMember(member, matrix, whole, rows, readings); err != nil {
 			return nil, err
 		}
 	}
-	if c.FirstGuess, err = c.profile(parts.FirstGuess); err != nil {
+	if c.FirstGuess, err = c.profile(parts.FirstGuess, order); err != nil {
 		return nil, fmt.Errorf("%s: %w", cmp.Or(parts.FirstGuess.Name, "the first guess"), err)
 	}
-	if c.Truth, err = c.profile(parts.Truth); err != nil {
+	if c.Truth, err = c.profile(parts.Truth, order); err != nil {
 		return nil, fmt.Errorf("%s: %w", cmp.Or(parts.Truth.Name, "the truth"), err)
 	}
 	return c, nil
@@ -132,13 +141,17 @@ func (c *Case) pair(matrix Part, whole mat.Matrix, readings *dataset.Measurement
 		c.noteUnmatched(matrix, readings, name, rowOf)
 	} else {
 		readings = withEmptyLines(readings, height)
+		where := ""
+		if lines := readings.Line; len(lines) > 1 {
+			where = fmt.Sprintf(" on lines %d to %d", lines[0], lines[len(lines)-1])
+		}
 		switch count := len(readings.Value); {
 		case count != height && count == width:
 			return nil, nil, fmt.Errorf("%s is %d × %d, but %s has %d readings: the matrix looks transposed; save it with one row for each reading",
 				matrix.Name, height, width, name, count)
 		case count != height:
-			return nil, nil, fmt.Errorf("%s has %d rows, but %s has %d readings; each row needs one reading (write NaN for a missing one)",
-				matrix.Name, height, name, count)
+			return nil, nil, fmt.Errorf("%s has %d rows, but %s has %d readings%s; each row needs one reading (write NaN for a missing one)",
+				matrix.Name, height, name, count, where)
 		}
 		rowOf = make([]int, height)
 		for i := range rowOf {

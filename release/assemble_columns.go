@@ -1,9 +1,9 @@
 package release
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -83,7 +83,7 @@ func (c *Case) labelColumns(headers []string) error {
 			c.Times[step] = t
 		}
 		if !t.Equal(c.Times[step]) || step > 0 && !t.After(c.Times[step-1]) || species[j] != "" && species[j] != c.Species[k] {
-			return fmt.Errorf("the column %q is out of place; sort the columns by species and then by time, with the same times for each species, and name the species", headers[j])
+			return fmt.Errorf("the column %q repeats a step, or is one that another species lacks; give each species the same times, once each, and name the species", headers[j])
 		}
 	}
 	if end.After(c.Times[steps-1]) {
@@ -120,67 +120,57 @@ func (c *Case) takeSpecies(ofColumns []string) error {
 	return nil
 }
 
-// profile returns one value for each unknown, in the order of the matrix's columns.
-func (c *Case) profile(part Part) ([]float64, error) {
-	if part.Array == nil {
-		return nil, nil
+// columnOrder returns the order that sorts labelled columns by species and then by time. It returns nil if they
+// need none, because each species' times rise and the species come in blocks or in turn, or if they have no labels.
+func columnOrder(headers []string) []int {
+	species, starts, rank := make([]int, len(headers)), make([]string, len(headers)), map[string]int{}
+	for j, header := range headers {
+		label, ok := splitStep(header)
+		if !ok {
+			return nil
+		}
+		if _, seen := rank[label.species]; !seen {
+			rank[label.species] = len(rank)
+		}
+		species[j], starts[j] = rank[label.species], label.start
 	}
-	values, err := part.Values()
+	times, _, err := cell.ParseTimes(starts)
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	if i := slices.IndexFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }); i >= 0 {
-		return nil, fmt.Errorf("value %d is missing or infinite; give a number for every step", i+1)
+	order := make([]int, len(headers))
+	for j := range order {
+		order[j] = j
 	}
-	layout := c.Layout()
-	n := layout.Species * layout.Steps
-	isGrid := dataset.Rank(part.Shape) == 2 && len(part.Shape) == 2
-	labels := part.Rows
-	if labels == nil || len(labels.Line) != part.Shape[0] {
-		labels = &dataset.Measurements{}
+	bySpecies := func(a, b int) int { return cmp.Or(cmp.Compare(species[a], species[b]), times[a].Compare(times[b])) }
+	byTime := func(a, b int) int { return cmp.Or(times[a].Compare(times[b]), cmp.Compare(species[a], species[b])) }
+	if slices.IsSortedFunc(order, bySpecies) || slices.IsSortedFunc(order, byTime) {
+		return nil
 	}
-	byTime := c.Times != nil && labels.Start != nil && !labels.Undated
-	bySpecies := len(c.Species) > 1 && labels.Species != nil
-	stepsDown := isGrid && part.Shape[1] == layout.Species && (sameNames(part.Columns, c.Species) || labels.Start != nil || layout.Steps != layout.Species)
-	switch {
-	case len(values) != n && !byTime, dataset.Rank(part.Shape) > 1 && !isGrid:
-		return nil, fmt.Errorf("it has %d values, but the matrix has %d columns; give one value for each", len(values), n)
-	case isGrid && !stepsDown && (part.Shape[0] != layout.Species || layout.Steps == layout.Species && !bySpecies):
-		return nil, fmt.Errorf("it is unclear how a table of %s gives %d steps of %d species; give one column of %d values in the matrix's order, or head a column with each species",
-			dataset.ShapeString(part.Shape), layout.Steps, layout.Species, n)
-	case !isGrid && !bySpecies && (!byTime || layout.Species > 1 && len(values) == n):
-		return values, nil
+	slices.SortFunc(order, bySpecies)
+	if len(slices.CompactFunc(slices.Clone(order), func(a, b int) bool { return bySpecies(a, b) == 0 })) < len(order) {
+		return nil // times repeat, so the headers do not tell the species apart
 	}
+	return order
+}
 
-	profile, next := slices.Repeat([]float64{math.NaN()}, n), make([]int, layout.Species)
-	for i, v := range values {
-		row, species := i, 0
-		switch {
-		case stepsDown:
-			if row, species = i/layout.Species, i%layout.Species; sameNames(part.Columns, c.Species) {
-				species = slices.Index(c.Species, part.Columns[species])
-			}
-		case isGrid:
-			row = i / part.Shape[1]
-			species = row
-		}
-		if bySpecies && !stepsDown {
-			if species = slices.Index(c.Species, labels.Species[row]); species < 0 {
-				return nil, fmt.Errorf("%s: the species %q is not one of %s", placeOf(labels, row), labels.Species[row], strings.Join(c.Species, ", "))
-			}
-		}
-		step, found := next[species], next[species] < layout.Steps
-		next[species]++
-		if byTime {
-			step, found = slices.BinarySearchFunc(c.Times, labels.Start[row], time.Time.Compare)
-		}
-		if !found || !math.IsNaN(profile[layout.Index(species, step)]) {
-			return nil, fmt.Errorf("%s is not a step of the matrix, or repeats one; give one value for each of its %d columns", labelOf(labels, row), n)
-		}
-		profile[layout.Index(species, step)] = v
+// inOrder returns a copy of a matrix with its columns in the given order, if there is one and it fits.
+func inOrder(matrix Part, order []int) Part {
+	if order == nil || matrix.Array == nil || len(matrix.Shape) != 2 || matrix.Shape[1] != len(order) {
+		return matrix
 	}
-	if j := slices.IndexFunc(profile, math.IsNaN); j >= 0 {
-		return nil, fmt.Errorf("it has no value for column %d of the matrix; give one for each of its %d columns", j+1, n)
+	values, err := matrix.Values()
+	if err != nil {
+		return matrix
 	}
-	return profile, nil
+	sorted := &dataset.Array{Shape: matrix.Shape, Data: make([]float64, 0, len(values)), Rows: matrix.Rows}
+	for row := range slices.Chunk(values, len(order)) {
+		for _, j := range order {
+			sorted.Data = append(sorted.Data, row[j])
+		}
+	}
+	for _, j := range order[:len(matrix.Columns)] {
+		sorted.Columns = append(sorted.Columns, matrix.Columns[j])
+	}
+	return Part{sorted, matrix.Name}
 }

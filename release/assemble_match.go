@@ -1,6 +1,7 @@
 package release
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -86,7 +87,7 @@ func sharedKeys(labels, readings *dataset.Measurements) (rowKeys, readingKeys []
 	}
 	// A spreadsheet turns station 0306 into 306, and people change the case. Exact names come first.
 	exact, loose := map[string]bool{}, map[string]string{}
-	looseName := func(s string) string { return strings.TrimLeft(strings.TrimSuffix(strings.ToLower(s), ".0"), "0") }
+	looseName := func(s string) string { return strings.TrimLeft(strings.TrimSuffix(cell.Fold(s), ".0"), "0") }
 	for _, s := range rowStations {
 		if !exact[s] {
 			exact[s], loose[looseName(s)] = true, s
@@ -96,8 +97,8 @@ func sharedKeys(labels, readings *dataset.Measurements) (rowKeys, readingKeys []
 		keys := make([]rowKey, max(len(stations), len(m.Start)))
 		for i := range keys {
 			if byStation {
-				if keys[i].station = stations[i]; !exact[stations[i]] && loose[looseName(stations[i])] != "" {
-					keys[i].station = loose[looseName(stations[i])]
+				if keys[i].station = stations[i]; !exact[stations[i]] {
+					keys[i].station = cmp.Or(loose[looseName(stations[i])], stations[i])
 				}
 			}
 			if byTime {
@@ -107,7 +108,7 @@ func sharedKeys(labels, readings *dataset.Measurements) (rowKeys, readingKeys []
 				keys[i].end = m.End[i].UnixMilli()
 			}
 			if bySpecies {
-				keys[i].species = strings.ToLower(m.Species[i])
+				keys[i].species = speciesKey(m.Species[i])
 			}
 		}
 		return keys

@@ -110,7 +110,7 @@ func (s *sampler) addFile(ctx context.Context, path string) error {
 
 // speciesKey makes "Cs-137" and "cs137" equal.
 func speciesKey(name string) string {
-	return strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(name))
+	return strings.Join(strings.FieldsFunc(cell.Fold(name), func(r rune) bool { return strings.ContainsRune("-_ ", r) }), "")
 }
 
 func indexOfSpecies(names []string, name string) int {

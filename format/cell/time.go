@@ -193,11 +193,3 @@ func Stamp(t time.Time) string {
 	}
 	return t.Format(time.RFC3339Nano)
 }
-
-// Excerpt shortens a cell for a message.
-func Excerpt(s string) string {
-	if len(s) <= 48 {
-		return s
-	}
-	return strings.ToValidUTF8(s[:45], "") + "…"
-}

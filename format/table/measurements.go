@@ -72,8 +72,7 @@ func (b *body) fault(i int, c *column, format string, args ...any) error {
 
 // measurements interprets the labels.
 func (b *body) measurements() (*dataset.Measurements, error) {
-	m := &dataset.Measurements{Line: b.lines, Species: names(b.one(species))}
-	m.Station = names(b.one(station))
+	m := &dataset.Measurements{Line: b.lines, Species: names(b.one(species), nil)}
 	var errs [6]error
 	m.Lon, errs[0] = b.degrees(b.one(lon), "EW", 360)
 	m.Lat, errs[1] = b.degrees(b.one(lat), "NS", 90)
@@ -82,6 +81,7 @@ func (b *body) measurements() (*dataset.Measurements, error) {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
+	m.Station = names(b.one(station), m.Lon)
 	if b.one(value) != nil {
 		if err := b.readValues(m); err != nil {
 			return nil, err
@@ -95,24 +95,32 @@ func (b *body) measurements() (*dataset.Measurements, error) {
 	return m, nil
 }
 
-// names copies a column of text, so that the file's text can be freed. Equal names share their memory.
-func names(c *column) []string {
+// names copies a column of text, so that the file's text can be freed. Names that differ only as [cell.Fold] allows
+// get the first spelling, unless their longitudes show them to be two places.
+func names(c *column, lons []float64) []string {
 	if c == nil || isBlank(c.cells) {
 		return nil
 	}
-	copies := map[string]string{}
+	type identity struct {
+		folded string
+		lon    uint64
+	}
+	spellings, first := map[string]string{}, map[identity]string{}
 	for i, s := range c.cells {
-		if i > 0 && s == c.cells[i-1] {
-			c.cells[i] = c.cells[i-1]
-			continue
-		}
-		if _, seen := copies[s]; !seen {
-			copies[s] = strings.Clone(s)
+		spelling, seen := spellings[s]
+		if !seen {
+			spelling = strings.Clone(s)
 			if len(s) > 1 && s[0] == '\'' && strings.Contains("=+-@#%", s[1:2]) { // it was kept from being a formula or a comment
-				copies[s] = copies[s][1:]
+				spelling = spelling[1:]
 			}
+			id := identity{folded: cell.Fold(spelling)}
+			if lons != nil {
+				id.lon = math.Float64bits(lons[i])
+			}
+			spelling = cmp.Or(first[id], spelling)
+			spellings[s], first[id] = spelling, spelling
 		}
-		c.cells[i] = copies[s]
+		c.cells[i] = spelling
 	}
 	return c.cells
 }
