@@ -75,7 +75,7 @@ func TestReportInABrowser(t *testing.T) {
 		for _, fault := range page.Faults {
 			t.Errorf("%s: %s", screen, fault)
 		}
-		if len(page.Headings) != 9 || !slices.Equal(page.Headings[:2], []string{"How much, and when", "What cannot be known"}) {
+		if len(page.Headings) != 10 || !slices.Equal(page.Headings[:2], []string{"How much, and when", "What cannot be known"}) {
 			t.Errorf("%s: the sections are %q", screen, page.Headings)
 		}
 		if page.Foreign > 0 || page.Title != "Release estimate" {

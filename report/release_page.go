@@ -38,6 +38,7 @@ func (r Release) Page() Page {
 			{"How well each step is seen", r.visibility()},
 			{"Convergence", r.convergence()},
 			{"Provenance", r.provenance()},
+			{"Lists", r.lists()},
 		},
 		Footer: strings.TrimSpace("Made by retrodict "+r.Provenance.Version) + ". Times are UTC. Steps and rows count from 1.",
 	}
@@ -57,7 +58,7 @@ func (r Release) answer() []Block {
 			card.Notes = append(card.Notes, "Truth: "+r.amount(total.Truth))
 		}
 		if total.Period != nil && len(r.Totals) > 1 && r.Case.Layout().Steps > 1 {
-			card.Notes = append(card.Notes, r.Case.PeriodName(*total.Period))
+			card.Notes = append(card.Notes, "When: "+r.Case.PeriodName(*total.Period))
 		}
 		cards = append(cards, card)
 	}
@@ -84,7 +85,7 @@ func (r Release) periodCards(p release.Period) Cards {
 		return Cards{{Label: "Began", Value: fmt.Sprintf("Step %d", p.First+1)}, {Label: "Ended", Value: fmt.Sprintf("Step %d", p.Last+1)}}
 	}
 	card := func(label string, at time.Time) Card {
-		return Card{Label: label, Value: at.Format("2 Jan 2006"), Notes: []string{at.Format("15:04 UTC")}}
+		return Card{Label: label, Value: at.Format("2 Jan"), Unit: at.Format("15:04 UTC"), Notes: []string{at.Format("2006")}}
 	}
 	start, end := r.Case.Bounds(p)
 	return Cards{card("Began", start), card("Ended", end)}
@@ -102,8 +103,12 @@ func (r Release) limits() []Block {
 	if len(r.Result.Unseen)+len(r.Result.Unexplained) == 0 {
 		blocks = append(blocks, Paragraph("The readings see every step, and every detection can come from some step."))
 	}
-	blocks = append(blocks, Paragraph("The estimate rests on the transport matrix. If the whole matrix is too high or too low by some factor, "+
+	return append(blocks, Paragraph("The estimate rests on the transport matrix. If the whole matrix is too high or too low by some factor, "+
 		"the estimate is off by that factor, and no reading can show it."))
+}
+
+// lists names in full what the warnings only count.
+func (r Release) lists() (blocks []Block) {
 	if len(r.Result.Unseen) > 0 {
 		table := Table{Header: []string{"species", "period", "steps"}}
 		for _, total := range r.Totals {
