@@ -93,8 +93,8 @@ func (c *Case) nameReadings(readings []int) string {
 	readings = c.LargestFirst(readings)
 	return abridged(len(readings), func(i int) string {
 		name := fmt.Sprintf("row %d", c.Row(readings[i]))
-		if d := c.Details; len(d.Station) > 0 && d.Station[readings[i]] != "" {
-			name += " at " + d.Station[readings[i]]
+		if place := c.place(readings[i]); place != "" {
+			name += " at " + place
 		}
 		return name
 	})

@@ -119,38 +119,28 @@ type Station struct {
 }
 
 // Stations groups the readings by station, or else by position, with the highest measured sum first.
-// It returns nil when the readings have neither.
+// Readings with neither are left out.
 func (a *Analysis) Stations() []Station {
 	d := a.Case.Details
-	placed := len(d.Lon) > 0 && len(d.Lat) > 0
-	if len(d.Station) == 0 && !placed {
-		return nil
-	}
-	var stations []Station
-	byName := map[string]int{}
+	places, count := d.Places(len(a.Case.Y))
+	stations := make([]Station, count)
 	faulty := map[int]bool{}
 	for _, reading := range a.Result.Faulty {
 		faulty[reading] = true
 	}
 	for i, modelled := range a.Result.Fitted {
-		station := Station{Lon: math.NaN(), Lat: math.NaN()}
-		if placed {
-			station.Lon, station.Lat = d.Lon[i], d.Lat[i]
+		station := &stations[places[i]]
+		if station.Readings == nil {
+			station.Name = a.Case.place(i)
+			station.Lon, station.Lat = a.Case.position(i)
 		}
-		if station.Name = a.Case.place(i); station.Name == "" {
-			continue
-		}
-		k, known := byName[station.Name]
-		if !known {
-			k, byName[station.Name] = len(stations), len(stations)
-			stations = append(stations, station)
-		}
-		stations[k].Readings = append(stations[k].Readings, i)
+		station.Readings = append(station.Readings, i)
 		if !faulty[i] {
-			stations[k].Measured += a.Case.comparable(i, modelled)
-			stations[k].Modelled += modelled
+			station.Measured += a.Case.comparable(i, modelled)
+			station.Modelled += modelled
 		}
 	}
+	stations = slices.DeleteFunc(stations, func(s Station) bool { return s.Name == "" })
 	if len(d.Start) > 0 {
 		for _, station := range stations {
 			slices.SortStableFunc(station.Readings, func(i, j int) int { return d.Start[i].Compare(d.Start[j]) })
@@ -160,14 +150,21 @@ func (a *Analysis) Stations() []Station {
 	return stations
 }
 
+// position returns where a reading was taken, or NaN.
+func (c *Case) position(reading int) (lon, lat float64) {
+	if d := c.Details; len(d.Lon) > 0 && len(d.Lat) > 0 {
+		return d.Lon[reading], d.Lat[reading]
+	}
+	return math.NaN(), math.NaN()
+}
+
 // place names where a reading was taken: by its station, its position, or not at all.
 func (c *Case) place(reading int) string {
-	d := c.Details
-	switch {
-	case len(d.Station) > 0 && d.Station[reading] != "":
-		return d.Station[reading]
-	case len(d.Lon) > 0 && len(d.Lat) > 0 && !math.IsNaN(d.Lon[reading]+d.Lat[reading]):
-		return fmt.Sprintf("%.6g°E %.6g°N", d.Lon[reading], d.Lat[reading])
+	if names := c.Details.Station; len(names) > 0 && names[reading] != "" {
+		return names[reading]
+	}
+	if lon, lat := c.position(reading); !math.IsNaN(lon + lat) {
+		return fmt.Sprintf("%.6g°N %.6g°E", lat, lon)
 	}
 	return ""
 }

@@ -15,6 +15,8 @@ import (
 	"github.com/retrodict/retrodict/release"
 )
 
+const provenanceTitle = "Provenance"
+
 // WriteHTML writes [Release.Page].
 func (r Release) WriteHTML(w io.Writer) error { return r.Page().Write(w) }
 
@@ -37,7 +39,7 @@ func (r Release) Page() Page {
 			{"Stations", r.stations(stations)},
 			{"How well each step is seen", r.visibility()},
 			{"Convergence", r.convergence()},
-			{"Provenance", r.provenance()},
+			{provenanceTitle, r.provenance()},
 			{"Lists", r.lists()},
 		},
 		Footer: strings.TrimSpace("Made by retrodict "+r.Provenance.Version) + ". Times are UTC. Steps and rows count from 1.",

@@ -37,6 +37,7 @@ func (s *caseSettings) bind(cmd *cobra.Command, settings *pflag.FlagSet) {
 	settings.StringSliceVar(&s.ensemble, "ensemble", nil, "further matrices for the same readings: `ARRAY...`")
 	settings.StringVar(&s.truth, "truth", "", "`ARRAY` with the real release, to score the estimate against")
 	ensemble := settings.Lookup("ensemble")
+	ensemble.DefValue = "" // or the help would show "[]"
 	ensemble.Value = watchedList{ensemble.Value, ensemble.Value.(pflag.SliceValue), func() {
 		if len(s.ensemble) == 0 {
 			s.beforeEnsemble = cmd.Flags().NArg()

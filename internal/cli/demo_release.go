@@ -5,23 +5,23 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/release/plume"
 	"github.com/retrodict/retrodict/report"
 )
 
 func releaseDemo() demo {
-	return demo{"release", "three nuclides from dose rates, with imperfect weather", releaseFiles(), runReleaseDemo}
+	return demo{"release", "three nuclides from dose rates, with imperfect weather (the paper's Figs. 4 to 6)", releaseFiles(), runReleaseDemo}
 }
 
 func runReleaseDemo(ctx context.Context, seed uint64, progress func(float64)) (*demoResult, error) {
-	c, err := release.Simulate(ctx, plume.Paper(seed))
+	results, err := release.Demonstrate(ctx, retrodict.Settings{Seed: seed, Progress: progress})
 	if err != nil {
 		return nil, err
 	}
-	analysis, err := release.Analyse(ctx, c, &release.Options{Settings: retrodict.Settings{Seed: seed, Progress: progress}})
-	if err != nil {
-		return nil, err
+	shown := report.Demonstration{
+		Demonstration: results,
+		Provenance:    report.Provenance{Version: version(), Settings: map[string]string{"demo": "release"}, Seed: seed},
 	}
-	result := report.Release{Analysis: analysis, Provenance: report.Provenance{Version: version(), Settings: map[string]string{"demo": "release"}, Seed: seed}}
-	return &demoResult{text: result.WriteText, json: result.JSON(), warnings: analysis.Warnings, files: releaseWriters(result)}, nil
+	files := releaseWriters(shown.Release())
+	files["report.html"] = shown.WriteHTML
+	return &demoResult{text: shown.WriteText, json: shown.Release().JSON(), warnings: results.Default.Warnings, files: files}, nil
 }
