@@ -4,8 +4,8 @@
 package lesson
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -25,7 +25,7 @@ import (
 type Toy struct {
 	// Density is Fig. 1.
 	Density Density
-	// Problem is the draw that Figs. 2 and 3 show, and Truth is (1, 2, 3).
+	// Problem is the most typical draw, which Figs. 2 and 3 show, and Truth is (1, 2, 3).
 	Problem *retrodict.Problem
 	Truth   []float64
 	// Tied and Free hold the estimate of LS-APCi after each iteration: Fig. 2.
@@ -63,7 +63,8 @@ func RunToy(ctx context.Context, seed uint64) (*Toy, error) {
 	names := []string{"ls-apci, tied precisions", "ls-apci, free precisions", "lasso, tuned on the truth", "tikhonov, tuned on the truth", "nnls within the ranges"}
 	estimates := make([][][]float64, len(names))
 	rng := rand.New(rand.NewPCG(seed, 0))
-	for draw := range toyDraws {
+	var draws []Toy
+	for range toyDraws {
 		problem := drawToy(rng, t.Truth)
 		unranged := &retrodict.Problem{M: problem.M, Y: problem.Y}
 		tied, tiedErr := iterate(ctx, problem, lsapci(false), toyIterations)
@@ -71,23 +72,31 @@ func RunToy(ctx context.Context, seed uint64) (*Toy, error) {
 		lasso, lassoErr := penalty.Path(ctx, unranged, 1, t.Alphas)
 		tikhonov, tikhonovErr := penalty.Path(ctx, unranged, 2, t.Alphas)
 		ranged, rangedErr := retrodict.Solve(ctx, problem, penalty.NNLS{}, nil)
-		if err := errors.Join(tiedErr, freeErr, lassoErr, tikhonovErr, rangedErr); err != nil {
+		if err := cmp.Or(tiedErr, freeErr, lassoErr, tikhonovErr, rangedErr); err != nil {
 			return nil, err
 		}
 		for k, x := range [][]float64{tied, free, lasso[t.Best(lasso)], tikhonov[t.Best(tikhonov)], ranged.X} {
 			estimates[k] = append(estimates[k], x)
 		}
-		if draw == 0 {
-			t.Problem, t.Lasso, t.Tikhonov = problem, lasso, tikhonov
-		}
+		draws = append(draws, Toy{Problem: problem, Lasso: lasso, Tikhonov: tikhonov})
 	}
+	// The typical draw is the one in which the methods' errors are nearest to their medians.
+	oddness := make([]float64, toyDraws)
 	for k, name := range names {
 		t.Outcomes = append(t.Outcomes, t.outcome(name, estimates[k], estimates[0]))
+		for draw, distance := range t.distances(estimates[k]) {
+			oddness[draw] += math.Abs(math.Log(distance / t.Outcomes[k].Error))
+		}
+	}
+	shown := floats.MinIdx(oddness)
+	t.Problem, t.Lasso, t.Tikhonov = draws[shown].Problem, draws[shown].Lasso, draws[shown].Tikhonov
+	for k := range t.Outcomes {
+		t.Outcomes[k].Estimate = estimates[k][shown]
 	}
 	var tiedErr, freeErr error
 	t.Tied, tiedErr = iterates(ctx, t.Problem, lsapci(false), toyIterations)
 	t.Free, freeErr = iterates(ctx, t.Problem, lsapci(true), toyIterations)
-	return t, errors.Join(tiedErr, freeErr)
+	return t, cmp.Or(tiedErr, freeErr)
 }
 
 func lsapci(free bool) retrodict.Method {
@@ -131,7 +140,7 @@ func (t *Toy) outcome(method string, estimates, tied [][]float64) Outcome {
 		return stat.Quantile(0.5, stat.Empirical, slices.Sorted(slices.Values(v)), nil)
 	}
 	distances := t.distances(estimates)
-	o := Outcome{Method: method, Estimate: estimates[0], Error: median(distances)}
+	o := Outcome{Method: method, Error: median(distances)}
 	for j := range t.Truth {
 		o.Median = append(o.Median, median(Unknown(estimates, j)))
 	}

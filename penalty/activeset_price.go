@@ -1,9 +1,9 @@
 package penalty
 
 import (
-	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/retrodict/retrodict/internal/dense"
 )
@@ -67,7 +67,7 @@ func (s *activeSet) best(count int) []candidate {
 	top := make([]candidate, 0, count+1)
 	for _, c := range s.candidates {
 		if len(top) < count || c.score > top[count-1].score {
-			at, _ := slices.BinarySearchFunc(top, c.score, func(t candidate, score float64) int { return cmp.Compare(score, t.score) })
+			at := sort.Search(len(top), func(k int) bool { return top[k].score < c.score })
 			top = slices.Insert(top, at, c)[:min(count, len(top)+1)]
 		}
 	}

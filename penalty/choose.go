@@ -3,6 +3,7 @@ package penalty
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/retrodict/retrodict"
 )
@@ -61,45 +62,49 @@ func (d *data) choose(ctx context.Context, rule Rule, shared bool, settings retr
 		return d.corner(ctx, l, settings)
 	}
 	var scores []float64
-	best := 0
 	for rung := range l.rungs {
 		v, err := score(ctx, d.penalty.withStrength(l.strength(float64(rung))))
 		if err != nil {
 			return choice{}, err
 		}
+		if math.IsNaN(v.score) {
+			return choice{}, errRange
+		}
 		if !v.converged && rung > 0 {
 			break
 		}
-		// The margin keeps rounding from deciding between equal scores.
-		if scores = append(scores, v.score); v.score < scores[best]*(1-1e-6) {
-			best = rung
-		}
+		scores = append(scores, v.score)
 		settings.Report(float64(rung+1) / float64(l.rungs+1))
-		if v.exhausted || d.isPastBest(scores, best, l.perDecade) {
+		if v.exhausted || d.isPastBest(scores, l.perDecade) {
 			break
 		}
 	}
-	if best == 0 || best == len(scores)-1 {
-		return choice{l.strength(float64(best)), best > 0}, nil
+	rung, bar := firstGood(scores)
+	if rung == 0 {
+		return choice{strength: l.top}, nil
 	}
-	before, after := scores[best-1]-scores[best], max(0, scores[best+1]-scores[best])
-	vertex := (before - after) / (before + after) / 2
-	if math.IsNaN(vertex) {
-		vertex = 0
-	}
-	return choice{strength: l.strength(float64(best) + vertex)}, nil
+	above := (bar - scores[rung]) / (scores[rung-1] - scores[rung])
+	return choice{l.strength(float64(rung) - above), rung == len(scores)-1}, nil
+}
+
+// firstGood returns the strongest rung that scores as well as the best, and the bar for that. Unknowns that
+// the readings barely see can grow huge without changing a score, so a thousandth counts as no difference.
+func firstGood(scores []float64) (rung int, bar float64) {
+	bar = 1.001 * slices.Min(scores)
+	return slices.IndexFunc(scores, func(s float64) bool { return s <= bar }), bar
 }
 
 // isPastBest says whether to give up on weaker penalties, which cost the most to solve. A small problem
 // tries them all, since the score can have two valleys. A larger one stops once the score is a tenth above
-// its best a decade later, or has not improved for three decades; one by products waits for one decade only.
-func (d *data) isPastBest(scores []float64, best, perDecade int) bool {
+// its best two rungs later, or has not improved for three decades; one by products waits for one decade only.
+func (d *data) isPastBest(scores []float64, perDecade int) bool {
+	best, bar := firstGood(scores)
 	last := len(scores) - 1
-	decades := (last - best) / perDecade
-	if d.n <= fewUnknowns || best == 0 && scores[last] <= scores[0]*(1+1e-6) {
+	if d.n <= fewUnknowns || best == 0 && scores[last] <= bar {
 		return false
 	}
-	return decades >= 3 || decades >= 1 && (d.form == byProducts || scores[last] > 1.1*scores[best])
+	decades := float64(last-best) / float64(perDecade)
+	return decades >= 3 || decades >= 1 && d.form == byProducts || last-best >= 2 && scores[last] > 1.1*bar
 }
 
 // corner finds the point of the L-curve that lies furthest below a chord from one side of it to the other.

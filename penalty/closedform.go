@@ -19,9 +19,10 @@ type closedForm struct {
 	right           []float64
 	// kept lists the readings of the second form.
 	kept []int
-	// start is y − M·centre in the second form, for all readings.
-	start  []float64
-	krylov *krylov
+	// The readings left out of the second form: their y − M·centre, and their rows of MMᵀ at the kept ones.
+	leftRight []float64
+	leftRows  dense.Matrix
+	krylov    *krylov
 }
 
 func newClosedForm(d *data, f fit) *closedForm { return &closedForm{data: d, fit: f} }
@@ -33,18 +34,24 @@ func (s *closedForm) prepare(ctx context.Context) error {
 	centre := s.penalty.centre
 	switch f := s.fit.(type) {
 	case *gramFit:
-		s.system, s.right = dense.NewSymmetric(s.n), make([]float64, s.n)
-		f.gram(s.system)
+		s.system, s.right = f.gram(), make([]float64, s.n)
 		f.descent(s.right, centre)
 	case *productFit:
 		all, err := s.rowProducts(ctx)
 		if err != nil {
 			return err
 		}
-		s.start = slices.Clone(f.residual(centre))
-		for i, v := range s.start {
-			if _, left := slices.BinarySearch(f.left, i); !left {
+		for i, v := range f.residual(centre) {
+			if _, left := slices.BinarySearch(f.left, i); left {
+				s.leftRight = append(s.leftRight, v)
+			} else {
 				s.kept, s.right = append(s.kept, i), append(s.right, v)
+			}
+		}
+		s.leftRows = dense.New(len(f.left), len(s.kept))
+		for a, i := range f.left {
+			for b, j := range s.kept {
+				s.leftRows.Row(a)[b] = all.At(i, j)
 			}
 		}
 		s.system = all.Select(s.kept)
@@ -97,18 +104,15 @@ func (s *closedForm) try(ctx context.Context, penalty term) (trial, error) {
 	if err != nil {
 		return trial{}, err
 	}
-	f, second := s.fit.(*productFit)
-	if !second {
+	if s.kept == nil {
 		// The readings outnumber the unknowns, and are never exhausted.
 		dense.Axpy(solution, 1, penalty.centre)
 		return trial{math.Inf(1), s.fit.heldOut(solution), true}, nil
 	}
-	t, row := trial{misfit: ridge * ridge * dense.Dot(solution, solution), converged: true}, make([]float64, s.p)
-	image := s.scatter(solution)
-	for _, i := range f.left {
-		clear(row)
-		s.rowProductsSum.AddRowTo(row, i)
-		t.heldOut += math.Pow(s.start[i]-dense.Dot(row, image), 2)
+	t := trial{misfit: ridge * ridge * dense.Dot(solution, solution), converged: true}
+	for a, v := range s.leftRight {
+		v -= dense.Dot(s.leftRows.Row(a), solution)
+		t.heldOut += v * v
 	}
 	return t, nil
 }
@@ -153,23 +157,17 @@ func (s *closedForm) isWellConditioned(factor *dense.Cholesky, ridge float64) bo
 	return amplification(norms, factor.Solve) <= harmless
 }
 
-// scatter returns p values: those of the kept readings, and zeros.
-func (s *closedForm) scatter(solution []float64) []float64 {
-	image := make([]float64, s.p)
-	for k, i := range s.kept {
-		image[i] = solution[k]
-	}
-	return image
-}
-
 // spread adds to x what a solution of the system means for it.
 func (s *closedForm) spread(x, solution []float64) {
 	if s.kept == nil {
 		dense.Axpy(x, 1, solution)
 		return
 	}
-	change := make([]float64, s.n)
-	s.fit.pullBack(change, s.scatter(solution))
+	image, change := make([]float64, s.p), make([]float64, s.n)
+	for k, i := range s.kept {
+		image[i] = solution[k]
+	}
+	s.fit.pullBack(change, image)
 	dense.Axpy(x, 1, change)
 }
 

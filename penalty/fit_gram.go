@@ -11,8 +11,9 @@ import (
 // It holds the image M·z as z.
 type gramFit struct {
 	readings *readings
-	parts    []*normal.Equations
-	left     int
+	// grams are those of the folds that are kept, and left is the fold that is not.
+	grams []*dense.Symmetric
+	left  *normal.Equations
 	// rows are those of the Gram matrix, each summed over the parts when first needed. Taking the fold
 	// from the total instead would leave noise where only that fold sees an unknown.
 	rows   [][]float64
@@ -24,13 +25,15 @@ type gramFit struct {
 }
 
 func newGramFit(r *readings, parts []*normal.Equations, left int) *gramFit {
-	f := &gramFit{readings: r, parts: parts, left: left, rows: make([][]float64, r.n),
+	f := &gramFit{readings: r, rows: make([][]float64, r.n),
 		pull: make([]float64, r.n), anchor: make([]float64, r.n), work: make([]float64, r.n)}
 	for k, part := range parts {
-		if k != left {
-			dense.Axpy(f.pull, 1, part.RHS)
-			f.energy += part.YY
+		if k == left {
+			f.left = part
+			continue
 		}
+		dense.Axpy(f.pull, 1, part.RHS)
+		f.grams, f.energy = append(f.grams, part.Gram), f.energy+part.YY
 	}
 	f.anchorDescent = f.pull
 	return f
@@ -38,24 +41,22 @@ func newGramFit(r *readings, parts []*normal.Equations, left int) *gramFit {
 
 func (f *gramFit) row(j int) []float64 {
 	if f.rows[j] == nil {
-		f.rows[j] = make([]float64, len(f.rows))
-		for k, part := range f.parts {
-			if k != f.left {
-				part.Gram.AddRowTo(f.rows[j], j)
-			}
+		first := j - j%dense.RowGroup
+		group := dense.SumOfRows(f.grams, first)
+		for k := range group.Rows {
+			f.rows[first+k] = group.Row(k)
 		}
 	}
 	return f.rows[j]
 }
 
-// gram sets dst to the whole Gram matrix.
-func (f *gramFit) gram(dst *dense.Symmetric) {
-	dst.Zero()
-	for k, part := range f.parts {
-		if k != f.left {
-			dst.AddScaled(1, part.Gram)
-		}
+// gram returns the whole Gram matrix, in new memory.
+func (f *gramFit) gram() *dense.Symmetric {
+	dst := dense.NewSymmetric(len(f.rows))
+	for _, part := range f.grams {
+		dst.AddScaled(1, part)
 	}
+	return dst
 }
 
 func (f *gramFit) descent(dst, x []float64) {
@@ -75,7 +76,7 @@ func (f *gramFit) misfit(x []float64) float64 {
 }
 
 func (f *gramFit) heldOut(x []float64) float64 {
-	part := f.parts[f.left]
+	part := f.left
 	return max(part.YY-2*dense.Dot(part.RHS, x)+part.Gram.SparseQuadratic(x), epsilon*part.YY)
 }
 

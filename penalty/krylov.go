@@ -3,6 +3,7 @@ package penalty
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -21,7 +22,7 @@ type krylov struct {
 }
 
 func newKrylov(system *dense.Symmetric, b []float64) *krylov {
-	return &krylov{system: system, next: append([]float64(nil), b...), beside: []float64{floats.Norm(b, 2)}}
+	return &krylov{system: system, next: slices.Clone(b), beside: []float64{floats.Norm(b, 2)}}
 }
 
 func (k *krylov) grow() {
@@ -37,7 +38,7 @@ func (k *krylov) grow() {
 			dense.Axpy(k.next, -dense.Dot(u, k.next), u)
 		}
 	}
-	k.beside = append(k.beside, math.Sqrt(dense.Dot(k.next, k.next)))
+	k.beside = append(k.beside, floats.Norm(k.next, 2))
 }
 
 // solve returns z within 1e-4 of its length, or nil if that takes more than limit vectors.
@@ -48,7 +49,7 @@ func (k *krylov) solve(ctx context.Context, ridge float64, limit int) []float64 
 		if size > 0 {
 			residual = k.beside[size] * math.Abs(weights[size-1])
 		}
-		if residual <= 1e-4*ridge*math.Sqrt(dense.Dot(weights, weights)) {
+		if residual <= 1e-4*ridge*floats.Norm(weights, 2) {
 			z := make([]float64, len(k.next))
 			for i, u := range k.basis {
 				dense.Axpy(z, weights[i], u)

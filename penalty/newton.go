@@ -71,12 +71,9 @@ func (s *newton) allowed(penalty *term, goal goal) float64 {
 
 func (s *newton) descend(ctx context.Context, penalty *term, goal goal) (outcome, error) {
 	allowed, limit := s.allowed(penalty, goal), cmp.Or(goal.iterations, 500)
-	restart := func() {
-		s.fit.image(s.dual, s.anchor)
-		s.fit.descent(s.descent, s.anchor)
-	}
 	copy(s.anchor, s.x)
-	restart()
+	s.fit.image(s.dual, s.x)
+	s.fit.descent(s.descent, s.x)
 	clear(s.pulledStep)
 	s.locate(s.x, penalty, 0)
 	stepsHere := 0
@@ -84,10 +81,9 @@ func (s *newton) descend(ctx context.Context, penalty *term, goal goal) (outcome
 		s.fit.image(s.gap, s.x)
 		dense.Axpy(s.gap, -1, s.dual)
 		s.fit.pullBack(s.pulledGap, s.gap)
-		violation, moved := 0.0, 0.0
+		violation := 0.0
 		for j, v := range s.x {
-			held := s.damping * (v - s.anchor[j])
-			violation, moved = max(violation, math.Abs(held-s.pulledGap[j])), moved+held*held
+			violation = max(violation, math.Abs(s.damping*(v-s.anchor[j])-s.pulledGap[j]))
 		}
 		if violation <= allowed || iteration >= limit || ctx.Err() != nil {
 			return outcome{x: s.x, iterations: iteration, converged: violation <= allowed}, ctx.Err()
@@ -95,7 +91,8 @@ func (s *newton) descend(ctx context.Context, penalty *term, goal goal) (outcome
 		if math.IsNaN(violation) {
 			return outcome{}, errRange
 		}
-		if dense.Dot(s.pulledGap, s.pulledGap) <= moved/4 {
+		// The subproblem is solved well enough once its error is small beside the move that it makes.
+		if floats.Norm(s.pulledGap, 2) <= s.damping*floats.Distance(s.x, s.anchor, 2)/2 {
 			copy(s.anchor, s.x)
 			s.damping = max(s.damping/easing(stepsHere), 1e-14*s.steepest/penalty.unit)
 			stepsHere = 0

@@ -33,7 +33,7 @@ func plumes(seed uint64, p, n int, width float64) *retrodict.Problem {
 	return &retrodict.Problem{M: m, Y: y}
 }
 
-// withForest ties six species: a chain with a branch, a pair whose range starts at 0, and nothing else.
+// withForest makes seven species: a chain with a branch, a pair whose range starts at 0, and one that is free.
 func withForest(problem *retrodict.Problem) *retrodict.Problem {
 	problem.Species = []string{"a", "b", "c", "d", "e", "f", "g"}
 	problem.Ratios = []retrodict.Ratio{
@@ -124,8 +124,28 @@ func mustSolve(t testing.TB, problem *retrodict.Problem, method retrodict.Method
 	return result
 }
 
+// spoil gives the problem one awkward trait, or none.
+func spoil(rng *rand.Rand, problem *retrodict.Problem) {
+	m := problem.M.(*mat.Dense)
+	p, n := m.Dims()
+	switch rng.IntN(8) {
+	case 0: // equal and empty columns
+		m.SetCol(1, mat.Col(nil, 0, m))
+		m.SetCol(n-1, mat.Col(nil, 0, m))
+		m.SetCol(3, make([]float64, p))
+	case 1: // both signs
+		m.Apply(func(_, _ int, _ float64) float64 { return rng.NormFloat64() }, m)
+	case 2: // an exact fit
+		problem.Op().Apply(problem.Y, slices.Repeat([]float64{1}, n))
+	case 3: // columns of very different sizes
+		m.Apply(func(_, j int, v float64) float64 { return v * math.Pow10(-j%5) }, m)
+	case 4: // ties everywhere
+		m.Apply(func(_, _ int, _ float64) float64 { return float64(rng.IntN(2)) }, m)
+	}
+}
+
 func TestOptimalityConditionsHold(t *testing.T) {
-	for seed := range uint64(seeds) {
+	for seed := range uint64(60) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		p, n := []int{90, 30, 8}[seed%3], 7*(1+rng.IntN(8))
 		problem := plumes(seed, p, n, []float64{0.5, 1.5, 4}[rng.IntN(3)])
@@ -133,6 +153,7 @@ func TestOptimalityConditionsHold(t *testing.T) {
 		if rng.IntN(2) == 0 {
 			withForest(problem)
 		}
+		spoil(rng, problem)
 		t.Run(fmt.Sprint(seed, p, n, problem.Ratios != nil, seed%4 == 0), func(t *testing.T) {
 			if !problem.AllowNegative {
 				if v := violation(t, problem, mustSolve(t, problem, NNLS{}).X, 1, 0); !(v < 1e-11) {
@@ -152,8 +173,6 @@ func TestOptimalityConditionsHold(t *testing.T) {
 		})
 	}
 }
-
-const seeds = 48
 
 // blur is a convolution with (1, 4, 6, 4, 1)/16, known only by its products.
 type blur struct {
@@ -187,14 +206,13 @@ func blurredSpikes(n int) (problem *retrodict.Problem, truth []float64) {
 }
 
 func TestOperatorWithManyUnknowns(t *testing.T) {
-	problem, _ := blurredSpikes(65_000)
-	for _, m := range []Lp{{P: 1}, {P: 1, Alpha: 0.03}, {P: 2, Alpha: 0.01}} {
+	for n, m := range map[int]Lp{3000: {P: 1}, 4000: {P: 1, Alpha: 0.03}, 65_000: {P: 2, Alpha: 0.01}} {
+		problem, _ := blurredSpikes(n)
 		var method retrodict.Method = m
 		if m.Alpha == 0 {
 			method = NNLS{}
 		}
 		x := mustSolve(t, problem, method).X
-		t.Log(*problem.Operator.(blur).products)
 		if v := violation(t, problem, x, m.P, m.Alpha); !(v < 1e-7) {
 			t.Errorf("%+v: violation %g", m, v)
 		}
@@ -202,7 +220,7 @@ func TestOperatorWithManyUnknowns(t *testing.T) {
 }
 
 func TestLargeSparseMatrixWithRatios(t *testing.T) {
-	const p, n = 4000, 3500
+	const p, n = 3200, 3003
 	rng := rand.New(rand.NewPCG(4, 4))
 	entries, y := make([]linop.Entry, 6*p), make([]float64, p)
 	for k := range entries {

@@ -1,6 +1,7 @@
 package penalty
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -156,38 +157,62 @@ func (h reflection) apply(head *float64, tail []float64) {
 	}
 }
 
-// shortestSolution returns the shortest x that minimises ‖A·x − b‖ for system = [A, b], which it overwrites.
-// It writes A as L·Q, taking the longest remaining row first, until none is longer than negligible.
-func shortestSolution(ctx context.Context, system dense.Matrix, negligible float64) ([]float64, error) {
-	n := system.Cols - 1
-	rows, remaining := make([][]float64, system.Rows), make([]float64, system.Rows)
-	for i := range rows {
-		rows[i] = system.Row(i)
-		remaining[i] = dense.Dot(rows[i][:n], rows[i])
+// A pivotRow is a row [a, b] and the squared length of the part of a that is not yet reduced.
+type pivotRow struct {
+	values    []float64
+	remaining float64
+}
+
+// reflect applies q[from:], each of which acts on the entries from its own position on.
+func (r *pivotRow) reflect(q []reflection, from int) {
+	a := r.values[:len(r.values)-1]
+	for k := from; k < len(q); k++ {
+		q[k].apply(&a[k], a[k+1:])
 	}
-	var q []reflection
-	for k := 0; k < len(rows) && ctx.Err() == nil; k++ {
-		longest := k + floats.MaxIdx(remaining[k:])
-		if remaining[longest] <= negligible*negligible {
+	r.remaining = dense.Dot(a[len(q):], a[len(q):])
+}
+
+// lowerTriangle sorts the rows and writes them as L·Q, until none has more than negligible left. L stays in the
+// rows. Each pivot is within a factor of 100 of the longest row, which reveals the rank, and that slack
+// lets a group of reflections go over the other rows in one pass.
+func lowerTriangle(ctx context.Context, rows []pivotRow, negligible float64) (q []reflection) {
+	longestFirst := func(a, b pivotRow) int { return cmp.Compare(b.remaining, a.remaining) }
+	for len(q) < len(rows) && ctx.Err() == nil {
+		first, end := len(q), min(len(rows), len(q)+24)
+		slices.SortStableFunc(rows[first:], longestFirst)
+		least := max(negligible*negligible, 1e-4*rows[first].remaining)
+		for k := first; k < end && rows[k].remaining > least; k++ {
+			a := rows[k].values
+			q = append(q, newReflection(&a[k], a[k+1:len(a)-1]))
+			for i := k + 1; i < end; i++ {
+				rows[i].reflect(q, k)
+			}
+			slices.SortStableFunc(rows[k+1:end], longestFirst)
+		}
+		if len(q) == first {
 			break
 		}
-		rows[k], rows[longest] = rows[longest], rows[k]
-		h := newReflection(&rows[k][k], rows[k][k+1:n])
-		q = append(q, h)
-		eachPiece(len(rows)-k-1, n-k, true, func(i int) {
-			row := rows[k+1+i]
-			h.apply(&row[k], row[k+1:n])
-			remaining[k+1+i] = dense.Dot(row[k+1:n], row[k+1:])
-		})
+		eachPiece(len(rows)-end, (len(q)-first)*len(q[first].tail), true, func(i int) { rows[end+i].reflect(q, first) })
 	}
+	return q
+}
+
+// shortestSolution returns the shortest x that minimises ‖A·x − b‖ for system = [A, b], which it overwrites.
+func shortestSolution(ctx context.Context, system dense.Matrix, negligible float64) ([]float64, error) {
+	n, rows := system.Cols-1, make([]pivotRow, system.Rows)
+	for i := range rows {
+		rows[i].values = system.Row(i)
+		rows[i].reflect(nil, 0)
+	}
+	q := lowerTriangle(ctx, rows, negligible)
 	// With its rows and columns reversed, the top of L is an upper triangle. The other rows are folded into it.
 	rank := len(q)
 	reducer, reversed := newReducer(dense.New(rank, rank+1), true), make([]float64, rank+1)
 	for i, row := range rows {
 		clear(reversed)
-		copy(reversed, row[:min(i+1, rank)])
+		copy(reversed, row.values[:min(i+1, rank)])
 		slices.Reverse(reversed[:rank])
-		if reversed[rank] = row[n]; i < rank {
+		if reversed[rank] = row.values[n]; i < rank {
 			copy(reducer.triangle.Row(rank-1-i), reversed)
 		} else {
 			reducer.add(ctx, reversed)

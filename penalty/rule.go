@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// Rule is a way to choose the weight of a penalty. No rule depends on the units of x or y.
+// Rule is a way to choose the weight of a penalty. Of weights that score within a thousandth
+// of the best, it takes the largest. No rule depends on the units of x or y.
 type Rule int
 
 const (

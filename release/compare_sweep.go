@@ -17,13 +17,13 @@ import (
 // as Fig. 6 of the LS-APCi paper does.
 type Sweep struct {
 	Case *Case
-	// Alphas run from 1e-5 to 1e5, in the case's units.
+	// Alphas run from 1e-5 to 1e5, in the case's units. They go on where those units put a method's own choice outside.
 	Alphas []float64
 	// Series are those of tikhonov, lasso and ls-apci.
 	Series []Series
 }
 
-// Series has one value for each of [Sweep.Alphas], which is NaN where the method failed.
+// Series has one value for each of [Sweep.Alphas], which is NaN where the method failed or was not run.
 type Series struct {
 	Method string
 	// Total is the sum over all species, and Misfit is as in [Entry].
@@ -47,18 +47,32 @@ func SweepWeights(ctx context.Context, c *Case, settings *retrodict.Settings) (*
 	if err := c.checkComparable(); err != nil {
 		return nil, err
 	}
-	s := &Sweep{Case: c}
-	for exponent := -5.0; exponent <= 5; exponent += 0.5 {
-		s.Alphas = append(s.Alphas, math.Pow(10, exponent))
-	}
 	each := *cmp.Or(settings, &retrodict.Settings{})
-	work := newJobs(2+len(s.Alphas), &each)
-	s.Series = []Series{s.newSeries("tikhonov"), s.newSeries("lasso"), s.newSeries("ls-apci")}
-	work.run(ctx, 2, func(k int) { s.penalised(ctx, &s.Series[k], float64(2-k)) })
+	const paper = 5
+	work := newJobs(2+2+4*paper+1, &each)
+	powers, chosen := []float64{2, 1}, []float64{math.NaN(), math.NaN()}
+	work.run(ctx, len(powers), func(k int) {
+		if result, _ := retrodict.Solve(ctx, &c.Problem, penalty.Lp{P: powers[k]}, nil); result != nil {
+			chosen[k] = result.Learned["alpha"]
+		}
+	})
+	low, high := -paper, paper
+	for _, alpha := range chosen {
+		if exponent := math.Log10(alpha); math.Abs(exponent) > paper && math.Abs(exponent) < 300 {
+			low, high = min(low, int(exponent)-4), max(high, int(exponent)+4)
+		}
+	}
+	s := &Sweep{Case: c}
+	for half := 2 * low; half <= 2*high; half++ {
+		s.Alphas = append(s.Alphas, math.Pow10(half>>1)*math.Sqrt(float64(1+9*(half&1))))
+	}
+	s.Series = []Series{s.newSeries("tikhonov", chosen[0]), s.newSeries("lasso", chosen[1]), s.newSeries("ls-apci", 1)}
+	work.run(ctx, len(powers), func(k int) { s.penalised(ctx, &s.Series[k], powers[k]) })
 
 	linked, failures := &s.Series[2], make([]error, len(s.Alphas))
-	each.MaxIterations, linked.Default = cmp.Or(each.MaxIterations, sweepIterations), 1
-	work.run(ctx, len(s.Alphas), func(k int) {
+	each.MaxIterations = cmp.Or(each.MaxIterations, sweepIterations)
+	work.run(ctx, 4*paper+1, func(k int) {
+		k += 2 * (-paper - low)
 		method := bayes.LSAPCi{Options: bayes.Options{AsPublished: true, Hyper: bayes.Hyper{Upsilon: s.Alphas[k]}}}
 		if result, err := retrodict.Solve(ctx, &c.Problem, method, &each); result == nil {
 			failures[k] = err
@@ -73,9 +87,9 @@ func SweepWeights(ctx context.Context, c *Case, settings *retrodict.Settings) (*
 	return s, nil
 }
 
-func (s *Sweep) newSeries(method string) Series {
+func (s *Sweep) newSeries(method string, own float64) Series {
 	unknown := func() []float64 { return slices.Repeat([]float64{math.NaN()}, len(s.Alphas)) }
-	series := Series{Method: method, Total: unknown(), Misfit: unknown(), Converged: make([]bool, len(s.Alphas)), Default: math.NaN()}
+	series := Series{Method: method, Total: unknown(), Misfit: unknown(), Converged: make([]bool, len(s.Alphas)), Default: own}
 	if s.Case.Truth != nil {
 		series.Error = unknown()
 	}
@@ -90,9 +104,6 @@ func (s *Sweep) penalised(ctx context.Context, series *Series, power float64) {
 	}
 	for k, x := range estimates {
 		s.record(series, k, x, err == nil)
-	}
-	if chosen, _ := retrodict.Solve(ctx, &s.Case.Problem, penalty.Lp{P: power}, nil); chosen != nil {
-		series.Default = chosen.Learned["alpha"]
 	}
 }
 

@@ -72,6 +72,7 @@ func (c Comparison) Warnings() []retrodict.Warning {
 		}
 		warnings = append(warnings, retrodict.Warning{Code: code, Message: message})
 	}
+	var unranged []string
 	for _, entry := range c.Entries {
 		name := entry.Method.Name()
 		if entry.Err != nil {
@@ -82,8 +83,15 @@ func (c Comparison) Warnings() []retrodict.Warning {
 			add("not_converged", name, name+" stopped before converging; its row shows the last iterate.")
 		}
 		for _, warning := range entry.Result.Warnings {
-			add(warning.Code, name, warning.Message)
+			if warning.Code == "ratios_unused" {
+				unranged = append(unranged, name)
+			} else {
+				add(warning.Code, name, warning.Message)
+			}
 		}
+	}
+	if len(unranged) > 0 {
+		warnings = append(warnings, retrodict.Warning{Code: "ratios_unused", Message: "the ratio ranges are not used by " + strings.Join(unranged, ", ")})
 	}
 	if c.Sweep != nil {
 		for _, series := range c.Sweep.Series {
@@ -143,14 +151,17 @@ func (c Comparison) table() Table {
 		for _, total := range entry.Totals {
 			cells = append(cells, Figure(total.Estimate))
 		}
-		score, alpha := "", ""
+		interval, score, alpha := "", "", ""
+		if entry.Lower != nil {
+			interval = bounds(entry.Sum)
+		}
 		if entry.Score != nil {
 			score = Figure(entry.Score.Normalised)
 		}
 		if value, ok := entry.Result.Learned["alpha"]; ok {
 			alpha, weighted = Figure(value), true
 		}
-		row(append(cells, bounds(entry.Sum), Figure(entry.Misfit), Figure(entry.HeldOut), score, alpha, fmt.Sprintf("%.3f", entry.Elapsed.Seconds()))...)
+		row(append(cells, interval, Figure(entry.Misfit), Figure(entry.HeldOut), score, alpha, fmt.Sprintf("%.3f", entry.Elapsed.Seconds()))...)
 	}
 	if c.Case.Truth != nil {
 		cells := []string{"truth"}
@@ -170,7 +181,7 @@ func typicalRange(label string, values []float64, truth float64) (axis Axis, cut
 		sizes[k] = math.Abs(v)
 	}
 	slices.Sort(sizes)
-	reach := 4 * sizes[(len(sizes)-1)/2]
+	reach := 6 * sizes[(len(sizes)-1)/2]
 	shown := newExtent(false)
 	shown.add(0, truth)
 	for _, v := range values {
@@ -218,13 +229,16 @@ func (c Comparison) totals() []Block {
 func (c Comparison) profiles() (blocks []Block) {
 	entries, layout := c.answered(), c.Case.Layout()
 	axis, edges := Release{Analysis: entries[0].Analysis}.stepAxis()
+	if c.Case.Truth != nil {
+		blocks = append(blocks, Paragraph("The dashed line is the truth."))
+	}
 	for species, name := range c.Case.SpeciesNames() {
 		var truth []Layer
 		var extremes []float64
 		peak := math.NaN()
 		if c.Case.Truth != nil {
 			profile := layout.Profile(c.Case.Truth, species)
-			truth, peak = []Layer{Line{Name: "truth", X: edges, Y: profile, Colour: Black, Dashed: true}}, slices.Max(profile)
+			truth, peak = []Layer{Line{X: edges, Y: profile, Colour: Black, Dashed: true}}, slices.Max(profile)
 		}
 		for _, entry := range entries {
 			extremes = append(extremes, slices.Max(layout.Profile(entry.Result.X, species)))
@@ -243,7 +257,11 @@ func (c Comparison) profiles() (blocks []Block) {
 			}
 			plots = append(plots, plot)
 		}
-		blocks = append(blocks, plots)
+		if species == 0 {
+			blocks = append(blocks, plots)
+		} else {
+			blocks = append(blocks, Folded{name, []Block{plots}})
+		}
 	}
 	return blocks
 }

@@ -35,11 +35,14 @@ func (s Sweep) Section() Section {
 		_, values := s.judged(series)
 		quality.Layers = append(quality.Layers, s.layers(series, values, Nth(k))...)
 		total.Layers = append(total.Layers, s.layers(series, series.Total, Nth(k))...)
-		totals.add(series.Total[len(series.Total)/2], series.Total[0])
-		unfinished = unfinished || series.Err == nil && slices.Contains(series.Converged, false)
+		totals.add(series.Total...)
+		for k, converged := range series.Converged {
+			unfinished = unfinished || !converged && finite(series.Total[k])
+		}
 	}
-	if total.Y.Log = totals.low > 0 && totals.high > 30*totals.low; total.Y.Log {
-		total.Y.Min, total.Y.Max = totals.low/30, 2*totals.high
+	// Totals that run away under a weak penalty would flatten the rest.
+	if usual := s.usualTotal(); totals.low >= 0 && totals.high > 4*usual && usual > 0 {
+		total.Y.Max, total.Caption = 4*usual, "Some totals reach above the plot."
 	}
 	text := "For Tikhonov and LASSO, α is the weight of the penalty. For LS-APCi, run as published, it is only the precision that the " +
 		"iteration starts from. All are in the units of this case. A dot marks the α that each method takes by itself: " +
@@ -50,15 +53,33 @@ func (s Sweep) Section() Section {
 	return Section{"The answer against α", []Block{Paragraph(text), Row{quality, total}, Folded{"The figures", []Block{s.table()}}}}
 }
 
+// usualTotal returns the true total, or else that of the first method at its own α.
+func (s Sweep) usualTotal() float64 {
+	if s.Case.Truth != nil {
+		return floats.Sum(s.Case.Truth)
+	}
+	return s.atDefault(s.Series[0], s.Series[0].Total)
+}
+
+// atDefault interpolates values at the α that the method takes by itself.
+func (s Sweep) atDefault(series release.Series, values []float64) float64 {
+	k, exact := slices.BinarySearch(s.Alphas, series.Default)
+	switch {
+	case exact:
+		return values[k]
+	case k == 0 || k == len(s.Alphas):
+		return math.NaN()
+	}
+	share := math.Log(series.Default/s.Alphas[k-1]) / math.Log(s.Alphas[k]/s.Alphas[k-1])
+	return values[k-1] + share*(values[k]-values[k-1])
+}
+
 func (s Sweep) layers(series release.Series, values []float64, colour Colour) []Layer {
-	own, unfinished := Points{Colour: colour, Radius: 5}, Points{Colour: colour, Hollow: true}
+	own := Points{X: []float64{series.Default}, Y: []float64{s.atDefault(series, values)}, Colour: colour, Radius: 5}
+	unfinished := Points{Colour: colour, Hollow: true}
 	for k, alpha := range s.Alphas {
 		if !series.Converged[k] {
 			unfinished.X, unfinished.Y = append(unfinished.X, alpha), append(unfinished.Y, values[k])
-		}
-		if k > 0 && s.Alphas[k-1] < series.Default && series.Default <= alpha {
-			share := math.Log(series.Default/s.Alphas[k-1]) / math.Log(alpha/s.Alphas[k-1])
-			own.X, own.Y = []float64{series.Default}, []float64{values[k-1] + share*(values[k]-values[k-1])}
 		}
 	}
 	return []Layer{Line{Name: series.Method, X: s.Alphas, Y: values, Colour: colour}, unfinished, own}

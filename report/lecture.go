@@ -70,7 +70,7 @@ func (l Lecture) Page() Page {
 				landscapes(l.Variational),
 			}},
 			{"A product of two unknowns", []Block{
-				Paragraph("Every point of a hyperbola fits 6 = x₁·x₂, and a descent stops wherever it meets it. Adding 5·(x − round x)² for each " +
+				Paragraph("Every point of a hyperbola fits 6 = x₁·x₂, and a descent stops wherever it meets it. Adding (x − round x)² for each " +
 					"unknown leaves four best answers: 1·6, 2·3, 3·2 and 6·1. The loss is not convex, so a descent can still end beside them. " +
 					"Blind deblurring is the same problem, with an image and a blur as the factors."),
 				landscapes(l.Products),
@@ -89,9 +89,9 @@ func landscapes(all []lesson.Landscape) (row Row) {
 }
 
 func landscapePlot(l lesson.Landscape) Plot {
-	const size = 175
+	const size = 225
 	// The height over the lowest point, on a logarithmic scale, shows both the floor and the walls.
-	heights, scale := l.Grid(size), Scale{Label: "loss above its least value", Log: true, Min: 0.03, Max: 30}
+	heights, scale := l.Grid(size), Scale{Label: "loss above its least value", Log: true, Min: 0.02, Max: 20}
 	lowest := slices.Min(heights)
 	for k, v := range heights {
 		heights[k] = math.Max(v-lowest, scale.Min)

@@ -25,7 +25,7 @@ func tuple(x []float64) string {
 }
 
 func (t Toy) table() Table {
-	table := Table{Header: []string{"method", "first draw", "median", "error", "wins"}}
+	table := Table{Header: []string{"method", "typical draw", "median", "error", "wins"}}
 	for k, o := range t.Outcomes {
 		wins := percent(o.Wins)
 		if k == 0 {
@@ -75,13 +75,13 @@ func (t Toy) Page() Page {
 			{"Fig. 1: a normal distribution cut at zero", []Block{
 				Paragraph("LS-APCi keeps x at or above 0, and each ratio in its range, by cutting normal distributions to intervals."), density,
 			}},
-			{"Fig. 2: LS-APCi on the first draw", []Block{
-				Paragraph("It is told that x₂/x₁ and x₃/x₁ lie between 1 and 10. On the left the three precisions are tied as 1 : 10 : 10; " +
+			{"Fig. 2: LS-APCi on a typical draw", []Block{
+				Paragraph("It is told that x₂/x₁ and x₃/x₁ lie between 1 and 10. On the left the three precisions are tied as 1:10:10; " +
 					"on the right each is learned on its own. Dashed lines are the truth."),
 				Row{t.unknowns("Tied precisions", t.Tied), t.unknowns("Free precisions", t.Free)},
 				Row{t.ratios(t.Tied), t.ratios(t.Free)},
 			}},
-			{"Fig. 3: LASSO and Tikhonov on the first draw", []Block{
+			{"Fig. 3: LASSO and Tikhonov on a typical draw", []Block{
 				Paragraph("These are told only that x ≥ 0. The upright line is the weight that comes nearest to the truth, which no user could know."),
 				Row{t.weights("LASSO", t.Lasso), t.weights("Tikhonov", t.Tikhonov)},
 			}},

@@ -2,19 +2,32 @@ package dense
 
 import "github.com/retrodict/retrodict/internal/parallel"
 
-// AddRowTo adds row i of s to dst. Like At, it may be called from several goroutines.
-func (s *Symmetric) AddRowTo(dst []float64, i int) {
-	stored := i &^ (width - 1)
-	column := s.data[s.index(0, i):]
-	for j := range dst[:stored] {
-		dst[j] += column[j*width]
-	}
-	for j := stored; j < s.n; j += width {
-		part := dst[j:min(j+width, s.n)]
-		for k, v := range s.data[s.index(i, j):][:len(part)] {
-			part[k] += v
+// RowGroup is the number of neighbouring rows of a Symmetric that share their cache lines.
+const RowGroup = width
+
+// SumOfRows returns the [RowGroup] rows from first on, a multiple of it, of the sum of the parts.
+// Like At, it may be called from several goroutines.
+func SumOfRows(parts []*Symmetric, first int) Matrix {
+	n, blocks, group := parts[0].n, parts[0].blocks, first/width
+	rows := New(width, blocks*width)
+	sum := make([]float64, blockSize)
+	for b := range blocks {
+		clear(sum)
+		for _, s := range parts {
+			Axpy(sum, 1, s.block(min(b, group), max(b, group))[:blockSize])
+		}
+		for i := range width {
+			part := (*[width]float64)(rows.Data[i*rows.Stride+b*width:])
+			if b >= group {
+				*part = *(*[width]float64)(sum[i*width:])
+				continue
+			}
+			for j := range width {
+				part[j] = sum[j*width+i]
+			}
 		}
 	}
+	return rows.Slice(0, 0, min(width, n-first), n)
 }
 
 // SetRow sets row and column i from the diagonal on, to the first values of x.

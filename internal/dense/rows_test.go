@@ -46,11 +46,10 @@ func TestRowsAgreeWithEntries(t *testing.T) {
 			var factor Cholesky
 			factor.Factor(want)
 			for i := range n {
-				sum := slices.Repeat([]float64{1}, n)
-				s.AddRowTo(sum, i)
+				sum := SumOfRows([]*Symmetric{s, s}, i-i%RowGroup).Row(i % RowGroup)
 				factor.Row(row, i)
 				for j := range n {
-					if sum[j] != 1+s.At(i, j) || j >= i && row[j-i] != factor.U(i, j) {
+					if sum[j] != 2*s.At(i, j) || j >= i && row[j-i] != factor.U(i, j) {
 						t.Fatalf("n = %d: entry (%d, %d) differs", n, i, j)
 					}
 				}
