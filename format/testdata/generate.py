@@ -3,6 +3,7 @@
 Most hold the same 3 x 4 matrix, so that one test can read them all.
 """
 import gzip
+import struct
 from pathlib import Path
 
 import h5py
@@ -90,6 +91,13 @@ def flexpart_file() -> None:
         f.createVariable("WD_spec001", "f4", [axis for axis in sizes if axis != "height"])[:] = ((time + 1) ** 2)[:, :, :, 0]
 
 
+def cdump_file() -> None:
+    records = [b"TEST" + struct.pack(">7i", 20, 4, 1, 0, 0, 1, 1), struct.pack(">4i3fi", 20, 4, 1, 0, 50, 15, 10, 30),
+               struct.pack(">2i4f", 2, 3, 1, 1, 50, 15), struct.pack(">2i", 1, 100), struct.pack(">i4s", 1, b"C137"),
+               struct.pack(">6i", 20, 4, 1, 0, 0, 0), struct.pack(">6i", 20, 4, 1, 3, 0, 0), struct.pack(">4s2i2hf", b"C137", 100, 1, 3, 2, 7)]
+    Path("cdump").write_bytes(b"".join(struct.pack(f">i{len(r)}si", len(r), r, len(r)) for r in records))
+
+
 def text_files() -> None:
     io.mmwrite("array.mtx", M)
     io.mmwrite("coordinate.mtx", sparse.coo_array(M))
@@ -99,5 +107,5 @@ def text_files() -> None:
     Path("savetxt.txt.gz").write_bytes(gzip.compress(Path("savetxt.txt").read_bytes(), mtime=0))
 
 
-for write in (numpy_files, matlab_files, netcdf_files, flexpart_file, text_files):
+for write in (numpy_files, matlab_files, netcdf_files, flexpart_file, cdump_file, text_files):
     write()
