@@ -13,11 +13,11 @@ const (
 	// MaxAxes is the most axes that an array may have.
 	MaxAxes = 32
 	// MaxSparseSide is the most rows, or columns, of a sparse matrix.
-	MaxSparseSide = 1 << 25
+	MaxSparseSide = 1 << 24
 	// MaxNesting is the deepest that structs, cells and groups may lie inside each other.
 	MaxNesting = 32
 	// MaxVariables is the most variables in one file.
-	MaxVariables = 100_000
+	MaxVariables = 10_000
 	// FreeExpansion is the size in bytes that compressed data may always unpack to.
 	FreeExpansion = 512 << 20
 	// MaxExpansion is the most times its own size that compressed data may unpack to, beyond [FreeExpansion].

@@ -15,8 +15,8 @@ import (
 	"github.com/retrodict/retrodict/format/internal/raw"
 )
 
-// maxHeader is the longest record of the header, in bytes.
-const maxHeader = 1 << 16
+// maxHeader is the longest record of the header, in bytes: room for 1,023 levels or pollutants.
+const maxHeader = 1 << 12
 
 // Recognise reports whether a file begins with the first record of a cdump: 32 bytes, between two copies of that length.
 func Recognise(start []byte) bool {

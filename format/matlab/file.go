@@ -4,13 +4,9 @@ package matlab
 
 import (
 	"bufio"
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
-	"fmt"
 	"io"
-	"slices"
 
 	"github.com/klauspost/compress/zlib"
 
@@ -112,115 +108,4 @@ func (f *File) open(p place) (*stream, header, error) {
 	}
 	h, err := s.header()
 	return s, h, err
-}
-
-// listTop lists one outermost variable. A compressed struct or cell is unpacked, so that its parts can be reached.
-func (f *File) listTop(ctx context.Context, p place) error {
-	s, h, err := f.open(p)
-	if err != nil {
-		return err
-	}
-	if h.name == "" { // MATLAB's own workspace for objects
-		return nil
-	}
-	rest := p.section
-	if p.compressed && h.isContainer() {
-		var unpacked bytes.Buffer
-		for s.N > 0 {
-			if _, err := io.CopyN(&unpacked, s, min(s.N, 16<<20)); err != nil || ctx.Err() != nil {
-				return cmp.Or(ctx.Err(), raw.ReadError(err))
-			}
-		}
-		if err := raw.Finish(s.R); err != nil {
-			return err
-		}
-		rest = io.NewSectionReader(bytes.NewReader(unpacked.Bytes()), 0, int64(unpacked.Len()))
-		s.R, s.N = io.NewSectionReader(rest, 0, rest.Size()), rest.Size()
-	}
-	return f.list(ctx, h.name, p, h, s, rest, 0)
-}
-
-// list adds a variable, or all that lies in it. The stream s has read its header, and ends where whole does.
-func (f *File) list(ctx context.Context, name string, p place, h header, s *stream, whole *io.SectionReader, depth int) error {
-	if len(f.variables) >= dataset.MaxVariables || depth > dataset.MaxNesting {
-		return dataset.TooLarge("the file is past the limit of %d variables, or of %d levels of structs and cells; save the arrays on their own",
-			dataset.MaxVariables, dataset.MaxNesting)
-	}
-	if !h.isContainer() || slices.Contains(h.shape, 0) {
-		f.variables, f.places = append(f.variables, h.variable(name)), append(f.places, []place{p})
-		return ctx.Err()
-	}
-	count, err := dataset.Count(h.shape)
-	if err != nil {
-		return err
-	}
-	fields := []string{""}
-	if h.class == classStruct {
-		if fields, err = s.fieldNames(); err != nil {
-			return err
-		}
-	}
-	if len(fields) == 0 {
-		f.variables, f.places = append(f.variables, h.variable(name)), append(f.places, []place{p})
-	}
-	first, offset := len(f.variables), whole.Size()-s.N+s.padding
-	for i := range count * len(fields) {
-		_, section, err := f.elementAt(whole, offset)
-		if err != nil {
-			return err
-		}
-		offset += 8 + (section.Size()+7)&^7
-		part := place{section: section, stored: p.stored}
-		inner, innerHeader, err := f.open(part)
-		if err != nil {
-			return err
-		}
-		if err := f.list(ctx, partName(name, h, count, i/len(fields), fields[i%len(fields)]), part, innerHeader, inner, section, depth+1); err != nil {
-			return err
-		}
-	}
-	if h.class == classCell {
-		f.joinStrings(name, first, count)
-	}
-	return nil
-}
-
-func partName(name string, h header, count, index int, field string) string {
-	switch {
-	case h.class == classCell:
-		return fmt.Sprintf("%s{%d}", name, index+1)
-	case count > 1:
-		return fmt.Sprintf("%s(%d).%s", name, index+1, field)
-	}
-	return name + "." + field
-}
-
-// joinStrings makes one variable of the count that were listed last, if each is one string.
-func (f *File) joinStrings(name string, first, count int) {
-	cells := f.variables[first:]
-	if len(cells) != count || slices.ContainsFunc(cells, func(v dataset.Variable) bool { return v.Type != dataset.Text || v.Shape[0] > 1 }) {
-		return
-	}
-	f.variables = append(f.variables[:first], dataset.Variable{Name: name, Shape: []int{count}, Type: dataset.Text})
-	f.places = append(f.places[:first], slices.Concat(f.places[first:]...))
-}
-
-func (s *stream) fieldNames() ([]string, error) {
-	width, err := s.bytes()
-	if err != nil {
-		return nil, err
-	}
-	names, err := s.bytes()
-	if err != nil || len(names) == 0 {
-		return nil, err
-	}
-	if len(width) != 4 || s.order.Uint32(width) == 0 || len(names)/int(s.order.Uint32(width)) > dataset.MaxVariables {
-		return nil, damaged("the names of a struct's fields have no length")
-	}
-	var fields []string
-	for padded := range slices.Chunk(names, int(s.order.Uint32(width))) {
-		field, _, _ := bytes.Cut(padded, []byte{0})
-		fields = append(fields, string(field[:min(len(field), maxName)]))
-	}
-	return fields, nil
 }

@@ -40,7 +40,7 @@ func (f *File) readPlace(ctx context.Context, p place) (*dataset.Array, error) {
 	array := &dataset.Array{Shape: v.Shape, Type: v.Type}
 	switch {
 	case v.Type == dataset.Other:
-		err = dataset.Unsupported("the variable is complex, or an object such as a table; save its numbers as a real array")
+		err = dataset.Unsupported("the variable is complex, an object such as a table, or a long list of cells or structs; save its numbers as a real array")
 	case slices.Contains(h.shape, 0):
 		array.Shape = h.shape
 	case v.Type == dataset.Text:
