@@ -114,7 +114,7 @@ func products() (landscapes []Landscape) {
 	for k, alpha := range []float64{0, 1} {
 		model := penalty.Multiplicative{Y: 6, Alpha: alpha}
 		l := Landscape{Name: []string{"no preference", "whole numbers preferred"}[k], High: 7, Loss: model.Loss}
-		for _, start := range [][2]float64{{0.5, 5.6}, {4.5, 3.4}, {5.2, 1.8}, {2.5, 0.9}, {0.6, 4.3}} {
+		for _, start := range [][2]float64{{0.5, 5.6}, {4.5, 3.4}, {1.4, 2.1}, {4.7, 0.9}, {0.6, 4.3}} {
 			path := Path{Name: fmt.Sprintf("from (%g, %g)", start[0], start[1])}
 			for _, x := range model.Descend(start) {
 				path.Points = append(path.Points, slices.Clone(x[:]))

@@ -62,12 +62,19 @@ func (s *activeSet) price(tolerance float64) {
 	}
 }
 
+// beats does not leave a tie to rounding, which would make one of many equally good answers depend on the units.
+// The edge that needs the smaller amount wins it, and after that the earlier one.
+func (c *candidate) beats(other *candidate) bool {
+	const tie = 1 + 1e-9
+	return c.score > tie*other.score || tie*c.score > other.score && math.Abs(c.slope) > tie*math.Abs(other.slope)
+}
+
 // best returns at most count candidates, best first.
 func (s *activeSet) best(count int) []candidate {
 	top := make([]candidate, 0, count+1)
 	for _, c := range s.candidates {
-		if len(top) < count || c.score > top[count-1].score {
-			at := sort.Search(len(top), func(k int) bool { return top[k].score < c.score })
+		if len(top) < count || c.beats(&top[count-1]) {
+			at := sort.Search(len(top), func(k int) bool { return c.beats(&top[k]) })
 			top = slices.Insert(top, at, c)[:min(count, len(top)+1)]
 		}
 	}

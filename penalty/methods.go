@@ -130,14 +130,14 @@ func (m Lp) estimate(ctx context.Context, as retrodict.Method, problem *retrodic
 func (d *data) chooseStrength(ctx context.Context, rule Rule, problem *retrodict.Problem, settings retrodict.Settings) (float64, string, error) {
 	l := d.ladder(rule)
 	if d.p == 1 {
-		return l.strength(float64(l.rungs - 1)), "One reading cannot tell how strong the penalty should be, so it is nearly 0.", nil
+		return l.strength(float64(l.rungs - 1)), "one reading cannot tell how strong the penalty should be, so it is nearly 0.", nil
 	}
 	chosen, err := d.choose(ctx, rule, d.form != byProducts || problem.Operator == nil, settings)
 	switch {
 	case chosen.lowest:
-		return chosen.strength, fmt.Sprintf("The rule %q found no better weight than the smallest that it tried, so the penalty does little.", rule), err
+		return chosen.strength, fmt.Sprintf("the rule %q found no better weight than the smallest that it tried, so the penalty does little.", rule), err
 	case chosen.strength == l.top && d.normY > 0:
-		return chosen.strength, fmt.Sprintf("By the rule %q, no estimate predicts the readings better than zero or the first guess does.", rule), err
+		return chosen.strength, fmt.Sprintf("by the rule %q, no estimate predicts the readings better than zero or the first guess does.", rule), err
 	}
 	return chosen.strength, "", err
 }
@@ -153,7 +153,7 @@ func (d *data) finish(ctx context.Context, problem *retrodict.Problem, penalty t
 	result, err := d.result(problem, out)
 	if err == nil && problem.AllowNegative && len(problem.Ratios) > 0 {
 		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "ratios_nonnegative",
-			Message: "Species in a ratio range stay at or above zero; only the others may be negative."})
+			Message: "species in a ratio range stay at or above zero; only the others may be negative."})
 	}
 	return result, err
 }
@@ -165,7 +165,7 @@ func (r *readings) result(problem *retrodict.Problem, out outcome) (*retrodict.R
 	result := &retrodict.Result{X: out.x, Converged: out.converged, Iterations: out.iterations, Background: r.background(out.x)}
 	if slices.Contains(problem.Details.Below, true) {
 		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "half_limit",
-			Message: "This method counts each reading below its detection limit as half of that limit; the default method treats it as a bound."})
+			Message: "this method counts each reading below its detection limit as half of that limit; the default method treats it as a bound."})
 	}
 	return result, nil
 }

@@ -65,40 +65,43 @@ func (c Comparison) Page() Page {
 // Warnings returns the notes on the case, and what went wrong with any method or was said by it.
 // What an analysis says about the readings themselves is left to the report of that analysis.
 func (c Comparison) Warnings() []retrodict.Warning {
-	warnings := append([]retrodict.Warning{}, c.Case.Notes...)
-	add := func(code, method, message string) {
-		if !strings.HasPrefix(message, method+" ") {
-			message = method + ": " + message
+	// Methods that say the same share one warning.
+	var said []retrodict.Warning
+	speakers := map[retrodict.Warning][]string{}
+	add := func(method string, w retrodict.Warning) {
+		if rest, named := strings.CutPrefix(w.Message, method+" "); named {
+			w.Message = "this method " + rest
 		}
-		warnings = append(warnings, retrodict.Warning{Code: code, Message: message})
+		if speakers[w] == nil {
+			said = append(said, w)
+		}
+		if !slices.Contains(speakers[w], method) {
+			speakers[w] = append(speakers[w], method)
+		}
 	}
-	var unranged []string
 	for _, entry := range c.Entries {
 		name := entry.Method.Name()
 		if entry.Err != nil {
-			add("method_failed", name, entry.Err.Error())
+			add(name, retrodict.Warning{Code: "method_failed", Message: entry.Err.Error()})
 			continue
 		}
 		if !entry.Result.Converged {
-			add("not_converged", name, name+" stopped before converging; its row shows the last iterate.")
+			add(name, retrodict.Warning{Code: "not_converged", Message: "stopped before converging; the table shows the last iterate"})
 		}
 		for _, warning := range entry.Result.Warnings {
-			if warning.Code == "ratios_unused" {
-				unranged = append(unranged, name)
-			} else {
-				add(warning.Code, name, warning.Message)
-			}
+			add(name, warning)
 		}
-	}
-	if len(unranged) > 0 {
-		warnings = append(warnings, retrodict.Warning{Code: "ratios_unused", Message: "the ratio ranges are not used by " + strings.Join(unranged, ", ")})
 	}
 	if c.Sweep != nil {
 		for _, series := range c.Sweep.Series {
 			if series.Err != nil {
-				add("method_failed", "in the sweep", series.Err.Error())
+				add(series.Method, retrodict.Warning{Code: "method_failed", Message: series.Err.Error()})
 			}
 		}
+	}
+	warnings := append([]retrodict.Warning{}, c.Case.Notes...)
+	for _, w := range said {
+		warnings = append(warnings, retrodict.Warning{Code: w.Code, Message: strings.Join(speakers[w], ", ") + ": " + w.Message})
 	}
 	return warnings
 }
@@ -181,7 +184,7 @@ func typicalRange(label string, values []float64, truth float64) (axis Axis, cut
 		sizes[k] = math.Abs(v)
 	}
 	slices.Sort(sizes)
-	reach := 6 * sizes[(len(sizes)-1)/2]
+	reach := 4.5 * sizes[(len(sizes)-1)/2]
 	shown := newExtent(false)
 	shown.add(0, truth)
 	for _, v := range values {
