@@ -28,6 +28,7 @@ func TestNumber(t *testing.T) {
 func TestPlainRoundsAsTheStandardLibraryDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		checkPlain(t.Fatalf, rapid.StringMatching(`-?\d{1,21}(\.\d{0,21})?([eE][-+]?[0-2]?\d{1,2})?`).Draw(t, "number"))
+		checkPlain(t.Fatalf, rapid.StringMatching(`-?\d{1,5}(\.\d{0,6})?([eE][-+][0-3]\d)?`).Draw(t, "short number"))
 	})
 }
 

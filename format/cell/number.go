@@ -31,31 +31,46 @@ func Plain(s string) (float64, bool) {
 	return v, err == nil
 }
 
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
+	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22}
 
-// short reads the commonest cells: zero as numpy.savetxt prints it, and up to 15 digits with no exponent.
-// Those digits and their power of ten are both exact in float64, so one division rounds correctly.
+// short reads the commonest cells: zero as numpy.savetxt prints it, and up to 15 digits with a power of ten up to 22.
+// Both are exact in float64, so one product or quotient rounds correctly.
 func short(s string) (float64, bool) {
 	if len(s) > 15 || s == "" {
 		return 0, s == "0.000000000000000000e+00"
 	}
-	sign, digits, point := 1.0, int64(0), -1
+	sign, power := 1.0, 0
 	if s[0] == '-' {
 		sign, s = -1, s[1:]
 	}
-	for i := range len(s) {
-		if digit := s[i] - '0'; digit <= 9 {
-			digits = 10*digits + int64(digit)
-		} else if s[i] == '.' && point < 0 {
-			point = i
-		} else {
+	if at := len(s) - 4; at > 0 && s[at]|0x20 == 'e' {
+		tens, ones := s[at+2]-'0', s[at+3]-'0'
+		if tens > 9 || ones > 9 || s[at+1] != '+' && s[at+1] != '-' {
 			return 0, false
 		}
+		if power = int(10*tens + ones); s[at+1] == '-' {
+			power = -power
+		}
+		s = s[:at]
 	}
-	if point < 0 {
-		return sign * float64(digits), s != ""
+	digits, i := int64(0), 0
+	for ; i < len(s) && s[i]-'0' <= 9; i++ {
+		digits = 10*digits + int64(s[i]-'0')
 	}
-	return sign * float64(digits) / powersOfTen[len(s)-1-point], len(s) > 1
+	if i < len(s)-1 && s[i] == '.' {
+		power -= len(s) - 1 - i
+		for i++; i < len(s) && s[i]-'0' <= 9; i++ {
+			digits = 10*digits + int64(s[i]-'0')
+		}
+	}
+	switch {
+	case i < len(s) || s == "" || power < -22 || power > 22:
+		return 0, false
+	case power < 0:
+		return sign * float64(digits) / powersOfTen[-power], true
+	}
+	return sign * float64(digits) * powersOfTen[power], true
 }
 
 // Number reads what [Plain] does, and numbers as spreadsheets show them: 0,5 or 1 234,5 or 1,234.5 or −3.

@@ -162,14 +162,16 @@ func (t *Table) isNote(cells []string) bool {
 	if len(first) < 3 || first[0] < 'A' && first[0] != '*' && first[0] != '(' {
 		return false
 	}
-	switch strings.ToLower(strings.TrimRight(first, ": ")) {
-	case "total", "totals", "grand total", "sum", "mean", "average":
-		return true
+	word := strings.TrimSuffix(first, ":")
+	for _, sum := range [...]string{"total", "totals", "grand total", "sum", "mean", "average"} {
+		if len(word) == len(sum) && strings.EqualFold(word, sum) {
+			return true
+		}
 	}
 	if t.sheet.Separator == ' ' {
 		return len(cells) > 2 && len(cells) != len(t.columns) && !slices.ContainsFunc(cells, isReading)
 	}
-	return strings.Contains(first, " ") && isBlank(cells[1:]) && !cell.Missing(first) && !isReading(first)
+	return isBlank(cells[1:]) && strings.Contains(first, " ") && !cell.Missing(first) && !isReading(first)
 }
 
 func (t *Table) checkWidth(line int, cells []string, needed int) error {

@@ -34,7 +34,7 @@ func (b *body) timeColumns(r role) (found timeColumns) {
 }
 
 // readTimes fills Start and End. With only one of them and no duration, the samples are instants.
-func (b *body) readTimes(d *dataset.Details) error {
+func (b *body) readTimes(d *dataset.Measurements) error {
 	from, to, either := b.timeColumns(start), b.timeColumns(end), b.timeColumns(moment)
 	if from == (timeColumns{}) {
 		from = either

@@ -18,7 +18,7 @@ import (
 )
 
 // chunkSize is the bytes that one task parses.
-const chunkSize = 1 << 18
+const chunkSize = 1 << 16
 
 // Decode returns the text in UTF-8, or in UTF-16 with a byte-order mark. It may share data, which must not change afterwards.
 func Decode(data []byte) (string, error) {
