@@ -72,7 +72,7 @@ func checkError(t *testing.T, err error, parts ...string) {
 func TestEveryFormatGivesTheSameMatrix(t *testing.T) {
 	dense := "plain.npy types.npz:fortran types.npz:f2 types.npz:f4 types.npz:i1 types.npz:i2 types.npz:i4 types.npz:i8 types.npz:u1 types.npz:u2 " +
 		"types.npz:u4 types.npz:u8 types.npz:big_f8 types.npz:big_f4 types.npz:big_i2 problem.npz:m v5.mat:M v7.mat:M v7.mat:small v5.mat:scan.inner.M " +
-		"v7.mat:scan.inner.M v7.mat:runs(2).A v73.mat:M classic.nc:M groups.h5 groups.h5:/run/M array.mtx savetxt.txt savetxt.txt.gz"
+		"v7.mat:scan.inner.M v7.mat:runs(2).A v73.mat:M classic.nc:M groups.h5:/run/M array.mtx savetxt.txt savetxt.txt.gz"
 	sparse := strings.Fields("csr.npz csc.npz coo.npz dia.npz v5.mat:S v7.mat:S v73.mat:S coordinate.mtx")
 	for _, spec := range append(strings.Fields(dense), sparse...) {
 		t.Run(spec, func(t *testing.T) {
@@ -131,7 +131,7 @@ func TestPicturesGiveTheirCounts(t *testing.T) {
 }
 
 func TestArraysBesideTheReadingsDescribeThem(t *testing.T) {
-	for _, spec := range []string{"problem.npz", "classic.nc", "v7.mat"} {
+	for _, spec := range []string{"problem.npz", "classic.nc", "groups.h5", "v7.mat"} {
 		t.Run(spec, func(t *testing.T) {
 			skipWithoutLibrary(t, spec)
 			m, err := format.ReadMeasurements(t.Context(), "testdata/"+spec)
@@ -168,7 +168,7 @@ func TestErrorsSayWhatToChoose(t *testing.T) {
 }
 
 func TestACutFileNeverGivesOtherNumbers(t *testing.T) {
-	for _, spec := range []string{"plain.npy", "problem.npz:M", "csr.npz", "v5.mat:M", "v7.mat:M", "savetxt.txt.gz", "classic.nc:M", "groups.h5"} {
+	for _, spec := range []string{"plain.npy", "problem.npz:M", "csr.npz", "v5.mat:M", "v7.mat:M", "savetxt.txt.gz", "classic.nc:M", "groups.h5:run/M"} {
 		t.Run(spec, func(t *testing.T) {
 			skipWithoutLibrary(t, spec)
 			file, name, _ := strings.Cut(spec, ":")

@@ -43,6 +43,9 @@ type variable struct {
 	stored []int
 	// parts make up a sparse matrix.
 	parts []variable
+	// dataset is HDF5's handle on strings of a fixed length, which is letters.
+	dataset int64
+	letters int
 }
 
 // Recognise reports whether a file that begins with these bytes is NetCDF or HDF5. It needs the first 520.
@@ -66,30 +69,47 @@ func Open(ctx context.Context, path string, content *io.SectionReader) (*File, e
 		return nil, raw.ReadError(err)
 	}
 	f := &File{lib: lib, size: content.Size(), isMAT: bytes.HasPrefix(start, []byte("MATLAB"))}
-	// From a path, the library reads zeros past the end of a classic file that was cut short. From memory it fails.
-	if path == "" || isClassic(start) && f.size < 256<<20 {
-		var data []byte
-		if data, err = raw.ReadAll(ctx, content); err != nil {
+	if isClassic(start) {
+		if err := checkClassic(content); err != nil {
 			return nil, err
 		}
+	}
+	var data []byte
+	if path != "" {
+		path, err = filepath.Abs(path) // the library would fetch a path that looks like an address
+	} else if data, err = raw.ReadAll(ctx, content); err == nil {
+		if isClassic(start) { // the library reads a header in blocks, and fails where one passes the end
+			data = append(data, make([]byte, 8192)...)
+		}
 		f.memory.Pin(&data[0])
-		err = lib.call(func() error { return lib.check(lib.openMem("memory", 0, uint(len(data)), &data[0], &f.id)) })
-	} else if path, err = filepath.Abs(path); err == nil { // the library would fetch a path that looks like an address
-		err = lib.call(func() error { return lib.check(lib.open(path, 0, &f.id)) })
+	}
+	if err == nil {
+		err = lib.call(func() error { return f.open(ctx, path, data) })
 	}
 	if err != nil {
 		f.memory.Unpin()
 		return nil, err
 	}
-	err = lib.call(func() error { return f.list(ctx, f.id, "", 0) })
-	if err == nil && isClassic(start) {
-		err = f.checkLength()
-	}
-	if err != nil {
-		f.Close()
-		return nil, err
-	}
 	return f, nil
+}
+
+func (f *File) open(ctx context.Context, path string, data []byte) error {
+	before := f.lib.hdf5.openDatasets()
+	var status int32
+	if path != "" {
+		status = f.lib.open(path, 0, &f.id)
+	} else {
+		status = f.lib.openMem("memory", 0, uint(len(data)), &data[0], &f.id)
+	}
+	if status != 0 {
+		return f.lib.check(status)
+	}
+	if err := f.list(ctx, f.id, "", 0); err != nil {
+		f.lib.close(f.id)
+		return err
+	}
+	f.markFixedText(before)
+	return nil
 }
 
 // Close releases the file.
@@ -112,22 +132,6 @@ func (f *File) find(name string) (variable, error) {
 		return f.variables[i], nil
 	}
 	return variable{}, fmt.Errorf("there is no variable %q", name)
-}
-
-// checkLength refuses a file without compression that is shorter than its variables.
-func (f *File) checkLength() error {
-	needed := 0.0
-	for _, v := range f.variables {
-		size := float64(max(1, v.Type.Size()))
-		for _, length := range v.stored {
-			size *= float64(length)
-		}
-		needed += size
-	}
-	if needed > float64(f.size) {
-		return raw.ReadError(io.EOF)
-	}
-	return nil
 }
 
 // ids asks twice: for the count, and then for the list.

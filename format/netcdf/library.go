@@ -29,6 +29,7 @@ type library struct {
 	getVarString  func(id, variable int32, texts **byte) int32
 	freeString    func(count uint, texts **byte) int32
 
+	hdf5 *hdf5
 	jobs chan func()
 }
 
@@ -45,21 +46,31 @@ var load = sync.OnceValues(func() (*library, error) {
 	if err != nil {
 		return nil, dataset.Unsupported("NetCDF, HDF5 and MAT 7.3 files need the library libnetcdf, which was not found; install it with: %s", installCommand())
 	}
-	for name, function := range map[string]any{
+	missing := register(symbol, map[string]any{
 		"nc_open": &lib.open, "nc_open_mem": &lib.openMem, "nc_close": &lib.close, "nc_strerror": &lib.strerror,
 		"nc_inq_grps": &lib.inqGrps, "nc_inq_grpname": &lib.inqGrpname, "nc_inq_varids": &lib.inqVarids, "nc_inq_var": &lib.inqVar,
 		"nc_inq_dimlen": &lib.inqDimlen, "nc_inq_att": &lib.inqAtt, "nc_get_att_double": &lib.getAttDouble,
 		"nc_get_att_text": &lib.getAttText, "nc_get_att_string": &lib.getAttString, "nc_get_vara_double": &lib.getVaraDouble,
 		"nc_get_var_text": &lib.getVarText, "nc_get_var_string": &lib.getVarString, "nc_free_string": &lib.freeString,
-	} {
+	})
+	if missing != "" {
+		return nil, dataset.Unsupported("the installed libnetcdf lacks %s; install version 4.6 or later with: %s", missing, installCommand())
+	}
+	lib.hdf5 = findHDF5(symbol)
+	return lib, nil
+})
+
+// register points Go functions at those of a library, and returns the name of one that it lacks, if any.
+func register(symbol func(string) (uintptr, error), functions map[string]any) (missing string) {
+	for name, function := range functions {
 		address, err := symbol(name)
 		if err != nil {
-			return nil, dataset.Unsupported("the installed libnetcdf lacks %s; install version 4.6 or later with: %s", name, installCommand())
+			return name
 		}
 		purego.RegisterFunc(function, address)
 	}
-	return lib, nil
-})
+	return ""
+}
 
 // Available returns nil if libnetcdf can be loaded, and otherwise says how to install it.
 func Available() error {

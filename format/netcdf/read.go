@@ -131,28 +131,32 @@ func (f *File) unpack(v variable, data []float64) {
 }
 
 func (f *File) readWords(v variable) (words []string, err error) {
-	count, err := f.count(v.stored)
+	count, err := f.count(append(slices.Clone(v.stored), max(1, v.letters)))
 	if err != nil || count == 0 {
 		return nil, err
 	}
-	err = f.lib.call(func() error {
-		if v.kind == ncString {
-			texts := make([]*byte, count)
+	if v.kind == ncString && v.letters == 0 {
+		texts := make([]*byte, count)
+		err = f.lib.call(func() error {
 			if err := f.lib.check(f.lib.getVarString(v.group, v.id, &texts[0])); err != nil {
 				return err
 			}
 			words = f.takeStrings(texts)
 			return nil
+		})
+		return words, err
+	}
+	letters := make([]byte, count)
+	err = f.lib.call(func() error {
+		if v.letters > 0 {
+			return f.lib.hdf5.readFixedText(v.dataset, letters)
 		}
-		letters := make([]byte, count)
-		if err := f.lib.check(f.lib.getVarText(v.group, v.id, &letters[0])); err != nil {
-			return err
-		}
-		entries, _ := dataset.Count(v.Shape)
-		for word := range slices.Chunk(letters, count/entries) {
-			words = append(words, strings.Trim(string(word), " \x00"))
-		}
-		return nil
+		return f.lib.check(f.lib.getVarText(v.group, v.id, &letters[0]))
 	})
+	entries, _ := dataset.Count(v.Shape)
+	for padded := range slices.Chunk(letters, count/entries) {
+		word, _, _ := strings.Cut(string(padded), "\x00")
+		words = append(words, strings.TrimSpace(word))
+	}
 	return words, err
 }

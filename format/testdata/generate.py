@@ -70,6 +70,13 @@ def netcdf_files() -> None:
         packed[:] = M
     with h5py.File("groups.h5", "w") as f:
         f.create_dataset("run/M", data=M, compression="gzip")
+        f["run/y"], f["run/station"] = Y, np.array([s.encode() for s in STATIONS])
+        f["run/start"] = ["2020-04-01 00:00", "2020-04-01 03:00", "2020-04-01 06:00"]
+    for version, layout, names in ((2, "NETCDF3_64BIT_OFFSET", ["y"]), (5, "NETCDF3_64BIT_DATA", ["y", "z"])):
+        with netCDF4.Dataset(f"records{version}.nc", "w", format=layout) as f:
+            f.createDimension("row", None)
+            for name in names:
+                f.createVariable(name, "i2", ("row",))[:] = [0, 1, 2]
 
 
 def flexpart_file() -> None:
