@@ -14,7 +14,7 @@ func commands() []*cobra.Command {
 
 		// deblur
 
-		// tomo
+		newTomoCommand(),
 
 		newInspectCommand(),
 	}
@@ -30,6 +30,6 @@ func demos() []demo {
 
 		// deblur
 
-		// tomo
+		tomoDemo(),
 	}
 }

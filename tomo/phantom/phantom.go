@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/retrodict/retrodict/internal/vec"
 	"github.com/retrodict/retrodict/linop"
 )
 
@@ -78,4 +79,14 @@ func (p Phantom) integral(theta, s float64) (sum float64) {
 		sum += 2 * e.Density * e.A * e.B / reach * math.Sqrt(max(0, reach-offset*offset))
 	}
 	return sum
+}
+
+// Noisy returns a sinogram with Gaussian noise, whose deviation is a share of the readings' root mean square.
+func Noisy(sinogram []float32, share float64, seed uint64) []float32 {
+	rng, noisy := rand.New(rand.NewPCG(seed, 1)), make([]float32, len(sinogram))
+	deviation := share * math.Sqrt(vec.Dot(sinogram, sinogram)/float64(len(sinogram)))
+	for i, v := range sinogram {
+		noisy[i] = v + float32(deviation*rng.NormFloat64())
+	}
+	return noisy
 }

@@ -5,6 +5,8 @@
 package main
 
 //go:generate go run . -pkg linop -out ../../../linop/sweep_amd64.s -stubs ../../../linop/sweep_stubs_amd64.go
+//go:generate go run ../loops -dir ../../edge/contour -pkg contour -out ../../edge/contour/loops_amd64.s -stubs ../../edge/contour/loops_amd64.go
+//go:generate go run ../loops -dir ../../../tomo -pkg tomo -out ../../../tomo/loops_amd64.s -stubs ../../../tomo/loops_amd64.go
 
 import (
 	"github.com/mmcloughlin/avo/build"

@@ -1,0 +1,132 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/tomo"
+)
+
+// Tomo presents a reconstructed scan. Of a stack, the text and the page show the middle slice.
+type Tomo struct {
+	Scan *tomo.Scan
+	*tomo.Result
+	// Comparisons, if any, are images of the same slice to show beside the result.
+	Comparisons []TomoImage
+	// Truth, if known, scores the result and the comparisons.
+	Truth      []float32
+	Provenance Provenance
+}
+
+// TomoImage is a named image on the grid of a scan.
+type TomoImage struct {
+	Name  string
+	Image []float32
+}
+
+func (t Tomo) shown() int { return len(t.Slices) / 2 }
+
+// images returns the result and then the comparisons.
+func (t Tomo) images() []TomoImage {
+	return append([]TomoImage{{string(t.Method), t.Slices[t.shown()].Image}}, t.Comparisons...)
+}
+
+// peakSNR is in dB, against the truth's highest value.
+func (t Tomo) peakSNR(image []float32) float64 {
+	var squares float64
+	for i, v := range t.Truth {
+		squares += float64(image[i]-v) * float64(image[i]-v)
+	}
+	return 20 * math.Log10(float64(slices.Max(t.Truth))/math.Sqrt(squares/float64(len(image))))
+}
+
+func (t Tomo) facts() Table {
+	scan, slice := t.Scan, t.Slices[t.shown()]
+	beam, image := "parallel beam", fmt.Sprintf("%d × %d pixels of %g", scan.Size, scan.Size, scan.Pixel)
+	if scan.Fan() {
+		beam = "fan beam"
+	}
+	if len(t.Slices) > 1 {
+		image = fmt.Sprintf("%d slices of %s; the figures below are of slice %d, counted from 0", len(t.Slices), image, t.shown())
+	}
+	rows := [][]string{
+		{"Scan", fmt.Sprintf("%d views from %.4g° to %.4g°, %d detector pixels, %s", len(scan.Angles),
+			slices.Min(scan.Angles)*180/math.Pi, slices.Max(scan.Angles)*180/math.Pi, scan.Detectors, beam)},
+		{"Axis", fmt.Sprintf("column %.2f", scan.Axis())},
+		{"Method", string(t.Method)},
+		{"Image", image},
+		{"Attenuation", Figure(float64(slices.Min(slice.Image))) + " to " + Figure(float64(slices.Max(slice.Image)))},
+		{"Noise", Figure(slice.Noise) + " a reading; the misfit is " + Figure(slice.Misfit)},
+	}
+	if slice.Levels != nil {
+		rows = append(rows, []string{"Levels", shortList(slice.Levels, Figure)})
+	}
+	if len(slice.BadColumns) > 0 {
+		rows = append(rows, []string{"Columns left out", shortList(slice.BadColumns, strconv.Itoa)})
+	}
+	if slice.Outliers > 0 {
+		rows = append(rows, []string{"Weighed down", fmt.Sprintf("%d of %d readings", slice.Outliers, len(slice.Residual))})
+	}
+	if t.Truth != nil {
+		rows = append(rows, []string{"PSNR", shortList(t.images(), func(m TomoImage) string {
+			return fmt.Sprintf("%s %.1f dB", m.Name, t.peakSNR(m.Image))
+		})})
+	}
+	return Table{Rows: rows}
+}
+
+func shortList[T any](items []T, text func(T) string) string {
+	const most = tomo.MaxLevels
+	var parts []string
+	for _, item := range items[:min(most, len(items))] {
+		parts = append(parts, text(item))
+	}
+	if len(items) > most {
+		parts = append(parts, fmt.Sprintf("and %d more", len(items)-most))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// WriteText writes a summary for a terminal. It leaves the warnings to the caller.
+func (t Tomo) WriteText(w io.Writer, style Style) error { return t.facts().WriteText(w, style) }
+
+type tomoSliceJSON struct {
+	Noise      Number  `json:"noise"`
+	Misfit     Number  `json:"misfit"`
+	Weight     Number  `json:"weight"`
+	Levels     Numbers `json:"levels"`
+	BadColumns []int   `json:"bad_columns"`
+	Outliers   int     `json:"outliers"`
+}
+
+// JSON returns all but the images, as a value that [WriteJSON] can encode.
+func (t Tomo) JSON() any {
+	result := struct {
+		Format     int                 `json:"format"`
+		Method     tomo.Method         `json:"method"`
+		Views      int                 `json:"views"`
+		Detectors  int                 `json:"detectors"`
+		Axis       float64             `json:"axis"`
+		Size       int                 `json:"size"`
+		Pixel      float64             `json:"pixel"`
+		Slices     []tomoSliceJSON     `json:"slices"`
+		PSNR       map[string]Number   `json:"psnr,omitempty"`
+		Warnings   []retrodict.Warning `json:"warnings"`
+		Provenance Provenance          `json:"provenance"`
+	}{ResultFormat, t.Method, len(t.Scan.Angles), t.Scan.Detectors, t.Scan.Axis(), t.Scan.Size, t.Scan.Pixel,
+		nil, map[string]Number{}, append([]retrodict.Warning{}, t.Warnings...), t.Provenance}
+	for _, s := range t.Slices {
+		result.Slices = append(result.Slices, tomoSliceJSON{Number(s.Noise), Number(s.Misfit), Number(s.Weight), s.Levels, append([]int{}, s.BadColumns...), s.Outliers})
+	}
+	if t.Truth != nil {
+		for _, m := range t.images() {
+			result.PSNR[m.Name] = Number(t.peakSNR(m.Image))
+		}
+	}
+	return result
+}

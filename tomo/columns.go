@@ -1,0 +1,88 @@
+package tomo
+
+import (
+	"math"
+	"slices"
+
+	"github.com/retrodict/retrodict/internal/edge"
+	"github.com/retrodict/retrodict/internal/vec"
+)
+
+const (
+	// columnReach is the number of neighbours on each side that a column is held against, and so the widest bad band found.
+	columnReach = 3
+	// columnViews is how many views are asked; with fewer than leastColumnViews, the object's own detail would stand out.
+	columnViews, leastColumnViews = 64, 8
+)
+
+// dropBadColumns finds the detector columns that stand out from their neighbours in most views, and turns them into gaps.
+// An image would explain them by rings. A true ring shows on both sides of the axis, and is kept.
+func (r *readings) dropBadColumns() (bad []int) {
+	n := r.Detectors
+	if len(r.Angles) < leastColumnViews || n <= 4*columnReach {
+		return nil
+	}
+	excess := r.columnExcess()
+	limit := float32(max(6*edge.Deviation(slices.Clone(excess)), 1.5*r.roughness()))
+	for k, e := range excess {
+		if vec.Abs(e) > limit && (!mirrored(excess, k, r.Axis(), limit) || r.stuck(k)) {
+			bad = append(bad, k)
+			for view := range r.Angles {
+				r.observed[view*n+k] = 0
+			}
+		}
+	}
+	r.fillGaps()
+	return bad
+}
+
+// columnExcess returns the median, over the views, of each column's excess over the median of those around it.
+func (r *readings) columnExcess() []float32 {
+	n, views := r.Detectors, sortedViews(r.Angles)
+	excess, samples := make([]float32, n), make([]float32, min(columnViews, len(views)))
+	var window [2*columnReach + 1]float32
+	for k := range excess {
+		first := min(max(k-columnReach, 0), n-len(window))
+		for i := range samples {
+			row := r.values[views[i*len(views)/len(samples)]*n:]
+			copy(window[:], row[first:])
+			slices.Sort(window[:])
+			samples[i] = row[k] - window[columnReach]
+			if first != k-columnReach {
+				// At the detector's ends the window is lopsided, so a slope alone gives an excess.
+				slope := window[columnReach+1] - window[columnReach-1]
+				samples[i] -= min(max(samples[i], -2*slope), 2*slope)
+			}
+		}
+		slices.Sort(samples)
+		excess[k] = samples[len(samples)/2]
+	}
+	return excess
+}
+
+// mirrored reports whether a like excess lies as far from the axis on its other side.
+func mirrored(excess []float32, column int, axis float64, limit float32) bool {
+	// Matter adds attenuation, so a dip at the axis, which is its own mirror, is a fault.
+	if math.Abs(float64(column)-axis) <= 1 && excess[column] < 0 {
+		return false
+	}
+	mirror := int(math.Round(2*axis)) - column
+	for k := max(0, mirror-1); k <= min(len(excess)-1, mirror+1); k++ {
+		if ratio := excess[k] / excess[column]; ratio > 0.25 && ratio < 4 && vec.Abs(excess[k]) > limit/4 {
+			return true
+		}
+	}
+	return false
+}
+
+// stuck reports whether a column hardly changes from view to view, while those around it do.
+func (r *readings) stuck(column int) bool {
+	spread := func(k int) float32 {
+		values := make([]float32, len(r.Angles))
+		for view := range values {
+			values[view] = r.values[view*r.Detectors+min(max(k, 0), r.Detectors-1)]
+		}
+		return quantile(values, 0.9) - quantile(values, 0.1)
+	}
+	return 4*spread(column) < min(spread(column-columnReach), spread(column+columnReach))
+}

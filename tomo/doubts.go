@@ -1,0 +1,69 @@
+package tomo
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/retrodict/retrodict"
+)
+
+// doubts lists the signs that the sinogram is not what its geometry says. The slice is in the units of the readings.
+func (r *readings) doubts(method Method, s *Slice) (warnings []retrodict.Warning) {
+	warn := func(code, format string, args ...any) {
+		warnings = append(warnings, retrodict.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+	}
+	rows, columns := r.totals()
+	ends := r.endReading()
+	switch {
+	case len(rows) > 2 && len(columns) > 2 && variation(rows) > 0.15 && variation(columns) < variation(rows)/4:
+		warn("transposed", "the sinogram looks transposed: its columns have equal sums, as views do, and its rows do not; it needs one row a view")
+	case ends > 0.8 && float64(ends) > 1.1*stat.Mean(columns, nil)/float64(len(rows)):
+		warn("counts", "the sinogram is highest at the detector's ends, so it looks like raw counts; give the flat field, or take −log of the transmission")
+	case r.truncated() && float64(r.Size) < 1.2*float64(r.Detectors)*r.PitchAtAxis():
+		warn("truncated", "the object reaches past the detector's ends, which brightens the image's rim; a larger image size makes room for it")
+	case method == Auto && s.Noise > 3*r.roughness() && s.Noise > 0.01:
+		warn("misfit", "the image misses the readings by %.0f times their noise; check the axis, the angles and the geometry", s.Noise/r.roughness())
+	}
+	return warnings
+}
+
+// totals returns the sum of each view and of each column.
+func (r *readings) totals() (rows, columns []float64) {
+	rows, columns = make([]float64, len(r.Angles)), make([]float64, r.Detectors)
+	for view := range rows {
+		for k, v := range r.values[view*r.Detectors:][:r.Detectors] {
+			rows[view] += float64(v)
+			columns[k] += float64(v)
+		}
+	}
+	return rows, columns
+}
+
+func variation(values []float64) float64 {
+	mean, deviation := stat.MeanStdDev(values, nil)
+	return deviation / math.Abs(mean)
+}
+
+// ends returns each view's reading at the detector's two ends, as the median of three columns.
+func (r *readings) ends() (first, last []float32) {
+	n, width := r.Detectors, min(3, r.Detectors)
+	for row := range slices.Chunk(r.values, n) {
+		first, last = append(first, quantile(row[:width], 0.5)), append(last, quantile(row[n-width:], 0.5))
+	}
+	return first, last
+}
+
+// endReading is the typical reading at the lower of the detector's ends.
+func (r *readings) endReading() float32 {
+	first, last := r.ends()
+	return min(quantile(first, 0.5), quantile(last, 0.5))
+}
+
+// truncated reports whether the object's shadow passes an end of the detector in a good part of the views.
+func (r *readings) truncated() bool {
+	first, last := r.ends()
+	return float64(max(quantile(first, 0.85), quantile(last, 0.85))) > 2*airShare+2*r.roughness()
+}

@@ -1,0 +1,64 @@
+package tomo
+
+import "github.com/retrodict/retrodict/internal/vec"
+
+// hardening lets the readings bend. A tube's soft rays are absorbed first, so a thick path reads less than its length
+// says, and a uniform material would look denser at its rim. The true line integral is taken to be y + β·bend(y), and β
+// is eliminated from every residual by least squares. A nil hardening does nothing.
+type hardening struct {
+	// bend is y³, less the multiple of y that would change the scale of the image.
+	bend []float32
+	// probe gives the best β as its product with a residual.
+	probe []float32
+}
+
+func newHardening(data *readings) *hardening {
+	h := &hardening{make([]float32, len(data.values)), make([]float32, len(data.values))}
+	// Wild readings get no say in β.
+	y := h.probe
+	vec.Clamp(y, data.values, 0, 1.3*max(0, quantile(data.values, 0.97)))
+	vec.Mul(h.bend, y, y)
+	vec.Mul(h.bend, h.bend, y)
+	if sum := vec.Sum(y); sum > 0 {
+		vec.Axpy(h.bend, float32(-vec.Sum(h.bend)/sum), y)
+	}
+	h.reweigh(data.observed)
+	return h
+}
+
+// reweigh takes the precisions of the readings.
+func (h *hardening) reweigh(weights []float32) {
+	if h == nil {
+		return
+	}
+	vec.Mul(h.probe, h.bend, weights)
+	if energy := vec.Dot(h.probe, h.bend); energy > 0 {
+		vec.Scale(h.probe, float32(1/energy), h.probe)
+	}
+}
+
+// remove takes from a residual what a bend explains.
+func (h *hardening) remove(residual []float32) {
+	if h != nil {
+		vec.Axpy(residual, float32(-vec.Dot(h.probe, residual)), h.bend)
+	}
+}
+
+// subtractAir shifts the readings so that the rays through air read 0, which a drift of the source or scatter
+// upsets. It needs such rays at the ends of the detector.
+func (r *readings) subtractAir() {
+	n := r.Detectors
+	var ends []float32
+	for view := range r.Angles {
+		for k := range min(n, 2) {
+			for _, v := range []float32{r.values[view*n+k], r.values[view*n+n-1-k]} {
+				if vec.Abs(v) < airShare {
+					ends = append(ends, v)
+				}
+			}
+		}
+	}
+	if len(ends) >= len(r.Angles) {
+		vec.Shift(r.values, -quantile(ends, 0.5), r.values)
+	}
+}
