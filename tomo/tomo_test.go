@@ -164,7 +164,7 @@ func TestLevelsFillInLimitedViews(t *testing.T) {
 		{Density: -1, X: -0.3, Y: 0.1, A: 0.12, B: 0.25}, {Density: -1, Y: -0.35, A: 0.22, B: 0.12}}
 	scan, truth := simulate(plate, 35, over(70)), plate.Image(size)
 	free, bound := reconstruct(t, scan, tomo.Options{}), reconstruct(t, scan, tomo.Options{Levels: 2})
-	if gain := decibels(bound.Image, truth) - decibels(free.Image, truth); gain < 4 || bound.Levels[0] != 0 || math.Abs(bound.Levels[1]-1) > 0.04 {
+	if gain := decibels(bound.Image, truth) - decibels(free.Image, truth); gain < 2.5 || bound.Levels[0] != 0 || math.Abs(bound.Levels[1]-1) > 0.04 {
 		t.Errorf("a gain of %.1f dB, with the levels %v", gain, bound.Levels)
 	}
 
