@@ -123,5 +123,14 @@ func (a *Array) checkNumbers() error {
 	if slices.Contains(a.Shape, 0) {
 		return fmt.Errorf("the array is empty (its shape is %s)", ShapeString(a.Shape))
 	}
+	if count, _ := Count(a.Shape); a.Stored == nil && (count != len(a.Data) || count == 0) {
+		return fmt.Errorf("the array has %d entries, which do not fit its shape, %s", len(a.Data), ShapeString(a.Shape))
+	}
+	if a.Columns != nil && (len(a.Shape) != 2 || len(a.Columns) != a.Shape[1]) {
+		return fmt.Errorf("the array has %d headers, which do not fit its shape, %s", len(a.Columns), ShapeString(a.Shape))
+	}
+	if a.Rows != nil && len(a.Shape) > 0 {
+		return a.Rows.Check(a.Shape[0])
+	}
 	return nil
 }

@@ -1,6 +1,9 @@
 package dataset
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // Measurements are readings and what is known about each.
 type Measurements struct {
@@ -32,6 +35,18 @@ type Details struct {
 	// Below marks readings of which only this is known: they are under their Limit.
 	Below []bool
 }
+
+// Check reports a field that is set but does not have an entry for each of so many readings.
+func (m *Measurements) Check(readings int) error {
+	if fits(m.Value, readings) && fits(m.Line, readings) && fits(m.Species, readings) && fits(m.Station, readings) &&
+		fits(m.Lon, readings) && fits(m.Lat, readings) && fits(m.Start, readings) && fits(m.End, readings) &&
+		fits(m.Sigma, readings) && fits(m.Limit, readings) && fits(m.Below, readings) {
+		return nil
+	}
+	return fmt.Errorf("each detail of the readings must be nil or have %d entries", readings)
+}
+
+func fits[T any](field []T, length int) bool { return field == nil || len(field) == length }
 
 // UndatedTime holds a time that has no unit or origin, as that many hours after 1970 began.
 func UndatedTime(number float64) time.Time { return time.UnixMilli(int64(number * 3.6e6)).UTC() }

@@ -34,10 +34,8 @@ func exercise(t *testing.T, data []byte) {
 		_, _ = array.Matrix()
 	}
 	if m, err := f.Measurements(t.Context(), ""); err == nil {
-		for _, length := range []int{len(m.Line), len(m.Station), len(m.Lon), len(m.Lat), len(m.Start), len(m.End), len(m.Sigma), len(m.Limit), len(m.Below)} {
-			if len(m.Value) == 0 || length != 0 && length != len(m.Value) {
-				t.Fatalf("%d readings have a detail of length %d", len(m.Value), length)
-			}
+		if err := m.Check(len(m.Value)); err != nil || len(m.Value) == 0 {
+			t.Fatalf("%d readings: %v", len(m.Value), err)
 		}
 	}
 	if run, err := f.Run(t.Context()); err == nil {

@@ -16,13 +16,6 @@ type Range struct {
 	finite int
 }
 
-// RangeOf describes a list of numbers.
-func RangeOf(values []float64) Range {
-	r := Range{Min: math.NaN(), Max: math.NaN(), Mean: math.NaN()}
-	r.add(values)
-	return r
-}
-
 func (r *Range) add(values []float64) {
 	low, high, sum, count := math.Inf(1), math.Inf(-1), 0.0, 0
 	for _, v := range values {
@@ -53,9 +46,10 @@ func (r *Range) merge(low, high, sum float64, count int) {
 	r.Mean += (sum - r.Mean*float64(count)) / float64(r.finite)
 }
 
-// RangeOfArray describes the entries of an array, without writing out one that is sparse or stays in its file.
-func RangeOfArray(ctx context.Context, array *dataset.Array) (Range, error) {
-	r := RangeOf(array.Data)
+// RangeOf describes the entries of an array, without writing out one that is sparse or stays in its file.
+func RangeOf(ctx context.Context, array *dataset.Array) (Range, error) {
+	r := Range{Min: math.NaN(), Max: math.NaN(), Mean: math.NaN()}
+	r.add(array.Data)
 	switch stored := array.Stored.(type) {
 	case *linop.Sparse:
 		r.add(stored.Values)

@@ -150,6 +150,7 @@ func TestDoubtfulTablesAreRefused(t *testing.T) {
 		"value,unit\n1,Bq\n2,mBq\n":                          {"line 3", "mBq"},
 		"station,Cs-137,I-131\nA,1,2\n":                      {"FILE:COLUMN", `"I-131"`},
 		"1,5\n2,25\n":                                        {"decimal comma"},
+		"start (CET),value\n2024-02-01,1\n":                  {"local time", "UTC+1"},
 		"station,value\n":                                    {"no rows"},
 		"a,value\n1,1\nnew filter type\n2,2\n":               {"line 3", "not a row"},
 		"x\ny\n2020 04 13 0000 0300 48 16 1 A\n2020 04 13 0": {"line 4", "cut short"},
@@ -165,6 +166,7 @@ func TestMatricesOfText(t *testing.T) {
 		"1.5,0,3\n4,-5,6e-7", "1.5\t0\t3\t\n4\t-5\t6e-7\t\n", " 1.5D+00  0.\t3\n 4 -5 6.0-007\n", "1,5;0;3\n4;-5;6E-7\n", "1,5 0 3\n4 -5 6e-7\n",
 		"# at the station\n1.5 0 3\n4 -5 6e-7\n", "a,error,dose 3\n1.5,0,3\n4,-5,6e-7\n", "0,1,2\n1.5,0,3\n4,-5,6e-7\n", ",0,1,2\n0,1.5,0,3\n1,4,-5,6e-7\n",
 		"\"\",\"V1\",\"V2\",\"V3\"\n\"1\",1.5,0,3\n\"2\",4,-5,6e-7\n", "x,y,z\n1.5,0,3\n4,-5,6e-7\n", "Run 3,,\n\n1.5,0,3\n,,\n4,-5,6e-7\n",
+		"lon,lat,a,b,c\n1,2,1.5,0,3\n1,2,4,-5,6e-7\n", "a,b,c,y,sigma\n1.5,0,3,1,1\n4,-5,6e-7,2,1\n",
 		"station,start,a,b,c,value\nA,2020-04-01,1.5,0,3,1\nB,2020-04-01,4,-5,6e-7,2\n", "30584.708,30584.750,30584.792,\n1.5,0,3,1\n4,-5,6e-7,2\n",
 	} {
 		t.Run("", func(t *testing.T) {
@@ -173,7 +175,7 @@ func TestMatricesOfText(t *testing.T) {
 		})
 	}
 	for content, part := range map[string]string{"1,2,3\n4,x,6\n7,8,9\n": "line 2, column 2", "1,2x,3\n4,5,6\n7,8,9\n": "line 1, column 2",
-		"1,2,3\n4,5,6\n7,8": "line 3 has 2 cells", "1,0\n0,1\n1,1\n2\n": "decimal comma"} {
+		"a,b\n1,****\n2,****\n": "line 2, column 2 (b)", "1,2,3\n4,5,6\n7,8": "line 3 has 2 cells", "1,0\n0,1\n1,1\n2\n": "decimal comma"} {
 		_, err := format.ReadArray(t.Context(), save(t, content))
 		checkError(t, err, part)
 	}

@@ -45,6 +45,9 @@ func Assemble(parts Parts) (*Case, error) {
 	matrix, readings := parts.Matrix, parts.Measurements
 	matrix.Name = cmp.Or(matrix.Name, "the matrix")
 	readingsName := cmp.Or(parts.MeasurementsName, "the measurements")
+	if _, err := matrix.Matrix(); err != nil {
+		return nil, fmt.Errorf("%s: %w", matrix.Name, err)
+	}
 	var err error
 	if readings == nil {
 		if matrix, readings, err = c.takeLastColumn(matrix); err != nil {
@@ -52,7 +55,10 @@ func Assemble(parts Parts) (*Case, error) {
 		}
 		readingsName = matrix.Name
 	}
-	if dataset.Rank(matrix.Shape) == 1 && len(matrix.Shape) == 1 && len(readings.Value) == 1 {
+	if err := readings.Check(len(readings.Value)); err != nil {
+		return nil, fmt.Errorf("%s: %w", readingsName, err)
+	}
+	if len(matrix.Shape) == 1 && len(readings.Value) == 1 { // a vector is then the one row
 		matrix.Array = &dataset.Array{Shape: []int{1, len(matrix.Data)}, Data: matrix.Data}
 	}
 	order := columnOrder(matrix.Columns)

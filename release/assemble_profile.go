@@ -24,7 +24,7 @@ func (c *Case) profile(part Part, order []int) ([]float64, error) {
 	}
 	layout := c.Layout()
 	n := layout.Species * layout.Steps
-	isGrid := dataset.Rank(part.Shape) == 2 && len(part.Shape) == 2
+	isGrid := len(part.Shape) == 2 && (dataset.Rank(part.Shape) == 2 || sameNames(part.Columns, c.Species))
 	labels := part.Rows
 	if labels == nil || len(labels.Line) != part.Shape[0] {
 		labels = &dataset.Measurements{}

@@ -175,3 +175,16 @@ func ExampleLoad() {
 	fmt.Println(c.Y, c.Details.Station, c.Notes[0].Code)
 	// Output: [0.5 2] [Wien A] missing_readings
 }
+
+func ExampleSample() {
+	start := time.Date(2020, 4, 1, 1, 0, 0, 0, time.UTC)
+	at := &dataset.Measurements{Details: dataset.Details{
+		Lon: []float64{17}, Lat: []float64{51}, Start: []time.Time{start}, End: []time.Time{start.Add(time.Hour)},
+	}}
+	matrix, _, err := release.Sample(context.Background(), []string{"../format/testdata/cdump"}, at, release.Sampling{Released: 2})
+	if err != nil {
+		panic(err)
+	}
+	fmt.Println(matrix.Columns, matrix.Data)
+	// Output: [C137 2020-04-01T00:30Z] [3.5]
+}

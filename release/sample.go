@@ -36,8 +36,11 @@ type Sampling struct {
 // for each species and release period, and a row for each reading: the run's value at its place, averaged over its
 // period, per unit released. Readings that the runs do not cover get no row, and the warnings list them.
 func Sample(ctx context.Context, paths []string, at *dataset.Measurements, sampling Sampling) (*dataset.Array, []retrodict.Warning, error) {
-	if at == nil || len(at.Start) == 0 || at.Undated || len(at.End) != len(at.Start) || len(at.Lon) != len(at.Start) || len(at.Lat) != len(at.Start) {
+	if at == nil || len(at.Start) == 0 || at.Undated || at.End == nil || at.Lon == nil || at.Lat == nil {
 		return nil, nil, errors.New("the measurements need a place and a dated period for each reading; give a DATEM file, or a table with the columns lon, lat, start and end")
+	}
+	if err := at.Check(len(at.Start)); err != nil {
+		return nil, nil, err
 	}
 	if len(paths) == 0 {
 		return nil, nil, errors.New("there are no transport runs to sample")

@@ -165,13 +165,13 @@ func (t *Table) isNote(cells []string) bool {
 	word := strings.TrimSuffix(first, ":")
 	for _, sum := range [...]string{"total", "totals", "grand total", "sum", "mean", "average"} {
 		if len(word) == len(sum) && strings.EqualFold(word, sum) {
-			return true
+			return !slices.ContainsFunc(cells, cell.IsTime) // a row with a date is of a station of that name
 		}
 	}
 	if t.sheet.Separator == ' ' {
 		return len(cells) > 2 && len(cells) != len(t.columns) && !slices.ContainsFunc(cells, isReading)
 	}
-	return isBlank(cells[1:]) && strings.Contains(first, " ") && !cell.Missing(first) && !isReading(first)
+	return isBlank(cells[1:]) && strings.Contains(first, " ") && !cell.Missing(first) && !isReading(first) && !namesLimit(first)
 }
 
 func (t *Table) checkWidth(line int, cells []string, needed int) error {

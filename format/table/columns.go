@@ -24,6 +24,8 @@ type column struct {
 	role    role
 	exact   bool
 	content content
+	// mixed says that some of its words are numbers, or what a program prints for one that failed.
+	mixed bool
 	// example is its first cell that is not missing.
 	example string
 	// cells is filled by reading the table, for a column that is not part of the matrix.
@@ -63,6 +65,7 @@ func (t *Table) describeColumns(header []string) {
 			}
 			s := r.cells[j]
 			c.content = numbers
+			c.mixed = c.mixed || isReading(s) || s[0] == '*' || s[0] == '#' && !cell.Missing(s)
 			if isReading(s) {
 				balance++
 			} else if !cell.Missing(s) {
@@ -111,11 +114,13 @@ func (p *plan) one(r role) *column {
 // planMatrix takes all numbers that are not labels as a matrix.
 func (t *Table) planMatrix() (*plan, error) {
 	columns := slices.Clone(t.columns)
-	labelled := slices.ContainsFunc(columns, func(c column) bool {
-		return c.exact && (c.role == station || c.role == start || c.role == end || c.role == moment) || c.content == words
-	})
+	has := func(r role) bool {
+		return slices.ContainsFunc(columns, func(c column) bool { return c.exact && c.role == r })
+	}
+	labelled := has(station) || has(start) || has(end) || has(moment) || has(lon) && has(lat) ||
+		slices.ContainsFunc(columns, func(c column) bool { return c.content == words || strings.EqualFold(c.header, "value") })
 	last := len(columns) - 1
-	for last > 0 && columns[last].content != numbers {
+	for last > 0 && (columns[last].content != numbers || columns[last].role == sigma || columns[last].role == limit) {
 		last--
 	}
 	measured := columns[last].role == value && (columns[last].exact || labelled) && last > 0 &&
@@ -206,11 +211,11 @@ func (t *Table) assign(columns []column) (*plan, error) {
 			if !named && p.one(end) == nil {
 				p.labels[end] = []*column{c}
 			}
-		case identifies || c.content == words && j == 0 && len(columns) > 1:
+		case identifies || c.content == words && j == 0 && len(columns) > 1 && !strings.ContainsAny(c.example[:1], "*#"):
 			if p.one(station) == nil {
 				p.labels[station] = []*column{c}
 			}
-		case c.content != words || !t.hasHeader:
+		case c.content != words || c.mixed || !t.hasHeader:
 			p.matrix = append(p.matrix, j)
 		}
 	}

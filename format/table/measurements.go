@@ -16,7 +16,7 @@ import (
 // Measurements reads the table as readings. They are in the named column or, without a name, in the one called
 // "value" or the like, or in the only column of numbers that is no label. A single row is a list of readings too.
 func (t *Table) Measurements(ctx context.Context, name string) (*dataset.Measurements, error) {
-	if only := t.first[0]; name == "" && len(t.first) == 1 && only.numbers > 1 && !t.HasReadings() && t.Shape()[1] == len(only.cells) {
+	if only := t.first[0]; name == "" && len(t.first) == 1 && only.numbers > 1 && !t.hasHeader {
 		if cells := only.cells[:only.filled]; !slices.ContainsFunc(cells, func(s string) bool { return !isReading(s) && !cell.Missing(s) }) {
 			return t.rowOfReadings(only)
 		}

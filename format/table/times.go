@@ -82,6 +82,9 @@ func (b *body) parseTimes(ends []timeColumns) (times []time.Time, undated bool, 
 	cells := make([]string, 0, len(ends)*rows)
 	for _, c := range ends {
 		_, zone := splitUnit(cmp.Or(c.clock, c.day).header)
+		if isLocalZone(zone) {
+			return nil, false, fmt.Errorf("%s is in local time, whose offset may change with the season; give UTC, or head it with the offset, as in \"start (UTC+1)\"", cmp.Or(c.clock, c.day))
+		}
 		for i := range rows {
 			cells = append(cells, b.spellTime(c, i, zone))
 		}
@@ -95,6 +98,12 @@ func (b *body) parseTimes(ends []timeColumns) (times []time.Time, undated bool, 
 		return nil, false, b.fault(at%rows, ends[at/rows].day, "%v", err)
 	}
 	return times, false, nil
+}
+
+// isLocalZone reports whether a header's unit is "local" or an abbreviation such as CET.
+func isLocalZone(unit string) bool {
+	abbreviation := len(unit) <= 4 && strings.HasSuffix(unit, "T") && unit != "GMT" && unit != "UT"
+	return abbreviation || strings.Contains(strings.ToLower(unit), "local")
 }
 
 // spellTime joins a row's date, its time of day, and an offset that the header gives, as in "start (UTC+2)".

@@ -129,7 +129,7 @@ func (n *inspection) addArray(ctx context.Context, name string, array *dataset.A
 	if array.Type == dataset.Text {
 		v.Note = firstFew(array.Words)
 	} else if !slices.Contains(array.Shape, 0) {
-		r, err := format.RangeOfArray(ctx, array)
+		r, err := format.RangeOf(ctx, array)
 		if err != nil {
 			return err
 		}

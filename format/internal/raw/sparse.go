@@ -1,7 +1,9 @@
 package raw
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/linop"
@@ -66,5 +68,20 @@ func (b *SparseBuilder) AddCompressed(starts, indices, values []float64, byColum
 
 // Array returns the finished matrix.
 func (b *SparseBuilder) Array(stored dataset.Type) *dataset.Array {
+	// Files often go column by column. Dealing the entries out to their rows leaves NewSparse's sort little to do.
+	if !slices.IsSortedFunc(b.entries, func(x, y linop.Entry) int { return cmp.Compare(x.Row, y.Row) }) {
+		next, byRow := make([]int, b.rows+1), make([]linop.Entry, len(b.entries))
+		for _, e := range b.entries {
+			next[e.Row+1]++
+		}
+		for row := range b.rows {
+			next[row+1] += next[row]
+		}
+		for _, e := range b.entries {
+			byRow[next[e.Row]] = e
+			next[e.Row]++
+		}
+		b.entries = byRow
+	}
 	return &dataset.Array{Shape: []int{b.rows, b.cols}, Type: stored, Stored: linop.NewSparse(b.rows, b.cols, b.entries)}
 }
