@@ -2,6 +2,8 @@ package cell_test
 
 import (
 	"math"
+	"math/big"
+	"math/rand/v2"
 	"strconv"
 	"testing"
 	"time"
@@ -30,6 +32,27 @@ func TestPlainRoundsAsTheStandardLibraryDoes(t *testing.T) {
 		checkPlain(t.Fatalf, rapid.StringMatching(`-?\d{1,21}(\.\d{0,21})?([eE][-+]?[0-2]?\d{1,2})?`).Draw(t, "number"))
 		checkPlain(t.Fatalf, rapid.StringMatching(`-?\d{1,5}(\.\d{0,6})?([eE][-+][0-3]\d)?`).Draw(t, "short number"))
 	})
+}
+
+// Besides numbers as programs print them, this tries the halfway points between neighbouring floats, where rounding is hardest.
+func TestLeadingIsExact(t *testing.T) {
+	rng, quick := rand.New(rand.NewPCG(1, 1)), 0
+	const draws = 20_000
+	for range draws {
+		v := (rng.Float64() - .5) * math.Pow(10, float64(rng.IntN(240)-120))
+		s := strconv.FormatFloat(v, 'e', rng.IntN(20)-1, 64)
+		if _, length := cell.Leading(s + ",1"); length == len(s) {
+			quick++
+		}
+		tie := new(big.Float).SetPrec(64).SetFloat64(v)
+		tie.Quo(tie.Add(tie, big.NewFloat(math.Nextafter(v, 0))), big.NewFloat(2))
+		for _, s := range []string{s, tie.Text('e', 18), tie.Text('e', 16), strconv.FormatUint(rng.Uint64()>>rng.IntN(64), 10), strconv.FormatFloat(rng.Float64()/1e3, 'f', rng.IntN(25), 64)} {
+			checkPlain(t.Fatalf, s)
+		}
+	}
+	if quick < draws*99/100 {
+		t.Errorf("only %d of %d numbers take the quick way", quick, draws)
+	}
 }
 
 func checkPlain(fail func(string, ...any), s string) {

@@ -10,7 +10,7 @@ import (
 // Plain reads a number with a decimal point, as Go, C or Fortran print it (1.0D-06 and 1.2-105 too), NaN and Inf included.
 // The result is the nearest float64.
 func Plain(s string) (float64, bool) {
-	if v, ok := short(s); ok {
+	if v, length := Leading(s); length == len(s) && length > 0 {
 		return v, true
 	}
 	if s == "" || strings.IndexByte(s, '_') >= 0 {
@@ -29,48 +29,6 @@ func Plain(s string) (float64, bool) {
 	}
 	v, err = strconv.ParseFloat(s, 64)
 	return v, err == nil
-}
-
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11,
-	1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22}
-
-// short reads the commonest cells: zero as numpy.savetxt prints it, and up to 15 digits with a power of ten up to 22.
-// Both are exact in float64, so one product or quotient rounds correctly.
-func short(s string) (float64, bool) {
-	if len(s) > 15 || s == "" {
-		return 0, s == "0.000000000000000000e+00"
-	}
-	sign, power := 1.0, 0
-	if s[0] == '-' {
-		sign, s = -1, s[1:]
-	}
-	if at := len(s) - 4; at > 0 && s[at]|0x20 == 'e' {
-		tens, ones := s[at+2]-'0', s[at+3]-'0'
-		if tens > 9 || ones > 9 || s[at+1] != '+' && s[at+1] != '-' {
-			return 0, false
-		}
-		if power = int(10*tens + ones); s[at+1] == '-' {
-			power = -power
-		}
-		s = s[:at]
-	}
-	digits, i := int64(0), 0
-	for ; i < len(s) && s[i]-'0' <= 9; i++ {
-		digits = 10*digits + int64(s[i]-'0')
-	}
-	if i < len(s)-1 && s[i] == '.' {
-		power -= len(s) - 1 - i
-		for i++; i < len(s) && s[i]-'0' <= 9; i++ {
-			digits = 10*digits + int64(s[i]-'0')
-		}
-	}
-	switch {
-	case i < len(s) || s == "" || power < -22 || power > 22:
-		return 0, false
-	case power < 0:
-		return sign * float64(digits) / powersOfTen[-power], true
-	}
-	return sign * float64(digits) * powersOfTen[power], true
 }
 
 // Number reads what [Plain] does, and numbers as spreadsheets show them: 0,5 or 1 234,5 or 1,234.5 or −3.

@@ -16,8 +16,10 @@ import (
 // body is the rows below the header, read by a plan. The cells of its labels are in the plan's columns.
 type body struct {
 	*plan
-	table   *Table
-	labels  []*column
+	table  *Table
+	labels []*column
+	// labelAt has the label in each column of the table, or nil.
+	labelAt []*column
 	lines   []int
 	numbers []float64
 }
@@ -44,8 +46,9 @@ func (t *Table) read(ctx context.Context, p *plan) (*body, error) {
 		return nil, err
 	}
 	b.numbers, b.lines = raw.Allocate(count), make([]int, room)
+	b.labelAt = make([]*column, len(t.columns))
 	for _, c := range b.labels {
-		c.cells = make([]string, room)
+		c.cells, b.labelAt[c.index] = make([]string, room), c
 	}
 	parallel.For(len(parts), func(_, i int) {
 		if parts[i].err = ctx.Err(); parts[i].err == nil {
@@ -79,7 +82,7 @@ func (t *Table) read(ctx context.Context, p *plan) (*body, error) {
 		c.cells = c.cells[:rows]
 	}
 	if anyComma {
-		return b, b.checkDecimalMarks()
+		return b, b.checkDecimalMarks(ctx)
 	}
 	return b, nil
 }
@@ -100,8 +103,8 @@ func (b *body) needed() int {
 }
 
 // scanData visits the rows of a chunk that lie below the header and hold something.
-func (t *Table) scanData(chunk Chunk, visit func(line int, cells []string) error) error {
-	return chunk.Scan(func(line int, cells []string) error {
+func (t *Table) scanData(chunk Chunk, take func(int, string) bool, visit func(line int, cells []string) error) error {
+	return chunk.Scan(take, func(line int, cells []string) error {
 		if line < t.firstLine || isBlank(cells) || isComment(cells) || t.repeatsHeader(cells) {
 			return nil
 		}
@@ -116,7 +119,16 @@ func (t *Table) repeatsHeader(cells []string) bool {
 
 func (b *body) readChunk(chunk Chunk, part *part) error {
 	width, needed := len(b.matrix), b.needed()
-	return b.table.scanData(chunk, func(line int, cells []string) error {
+	take := func(line int, text string) bool {
+		at := part.from + part.rows
+		if width == 0 || line < b.table.firstLine || part.note != nil || part.rows == part.room || !b.quickRow(text, at) {
+			return false
+		}
+		b.lines[at] = line
+		part.rows++
+		return true
+	}
+	return b.table.scanData(chunk, take, func(line int, cells []string) error {
 		if b.table.isNote(cells) {
 			part.note = cmp.Or(part.note, dataset.Malformed("line %d: %q is not a row of the table; remove it, or begin it with #", line, cell.Excerpt(cells[0])))
 			return nil
@@ -145,7 +157,7 @@ func (b *body) readChunk(chunk Chunk, part *part) error {
 			}
 		}
 		for _, c := range b.labels {
-			if c.index < len(cells) {
+			if c.cells[at] = ""; c.index < len(cells) {
 				c.cells[at] = cells[c.index]
 				part.anyComma = part.anyComma || c.content == numbers && strings.Contains(c.cells[at], ",")
 			}
@@ -162,16 +174,23 @@ func (t *Table) isNote(cells []string) bool {
 	if len(first) < 3 || first[0] < 'A' && first[0] != '*' && first[0] != '(' {
 		return false
 	}
-	word := strings.TrimSuffix(first, ":")
-	for _, sum := range [...]string{"total", "totals", "grand total", "sum", "mean", "average"} {
-		if len(word) == len(sum) && strings.EqualFold(word, sum) {
-			return !slices.ContainsFunc(cells, cell.IsTime) // a row with a date is of a station of that name
-		}
+	if isSum(first) {
+		return !slices.ContainsFunc(cells, cell.IsTime) // a row with a date is of a station of that name
 	}
 	if t.sheet.Separator == ' ' {
 		return len(cells) > 2 && len(cells) != len(t.columns) && !slices.ContainsFunc(cells, isReading)
 	}
 	return isBlank(cells[1:]) && strings.Contains(first, " ") && !cell.Missing(first) && !isReading(first) && !namesLimit(first)
+}
+
+func isSum(label string) bool {
+	label = strings.TrimSuffix(label, ":")
+	for _, sum := range [...]string{"total", "totals", "grand total", "sum", "mean", "average"} {
+		if len(label) == len(sum) && strings.EqualFold(label, sum) {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *Table) checkWidth(line int, cells []string, needed int) error {
@@ -186,48 +205,4 @@ func (t *Table) checkWidth(line int, cells []string, needed int) error {
 		return dataset.Malformed("line %d has %d cells, where the table has %d columns; use decimal points, and put quotes around text that holds a comma", line, len(cells), width)
 	}
 	return dataset.Malformed("line %d has %d cells, where the table has %d columns; put quotes around text that holds the separator", line, len(cells), width)
-}
-
-// checkDecimalMarks refuses a number such as 1,234 unless the rest of the table shows that its mark is the decimal one.
-func (b *body) checkDecimalMarks() error {
-	numeric := slices.Clone(b.matrix)
-	for _, r := range [...]role{value, lon, lat, sigma, limit} {
-		if c := b.one(r); c != nil {
-			numeric = append(numeric, c.index)
-		}
-	}
-	type evidence struct {
-		sure  bool
-		doubt error
-	}
-	var point, comma evidence
-	for _, chunk := range b.table.sheet.Chunks {
-		_ = b.table.scanData(chunk, func(line int, cells []string) error { // the chunks were read without error
-			for _, j := range numeric {
-				if j >= len(cells) {
-					continue
-				}
-				s := strings.TrimLeft(cells[j], "<≤= ")
-				mark, sure := cell.DecimalMark(s)
-				seen := &point
-				if mark == ',' {
-					seen = &comma
-				}
-				// Positions are never in the thousands.
-				sure = sure || b.table.columns[j].role == lon || b.table.columns[j].role == lat
-				if seen.sure = seen.sure || mark != 0 && sure; mark != 0 && !sure && seen.doubt == nil {
-					seen.doubt = dataset.Malformed("line %d, %s: %q could be %s or %s; write all numbers with a decimal point and no mark between thousands",
-						line, &b.table.columns[j], cells[j], strings.Replace(s, ",", ".", 1), strings.Replace(s, string(mark), "", 1))
-				}
-			}
-			return nil
-		})
-	}
-	switch {
-	case comma.doubt != nil && (point.sure || !comma.sure && b.table.sheet.Separator != ';'):
-		return comma.doubt
-	case comma.sure || comma.doubt != nil:
-		return point.doubt
-	}
-	return nil
 }

@@ -31,7 +31,8 @@ type Chunk interface {
 	MaxRows(width int) int
 	// Scan visits each row, with its cells trimmed and its line counted from 1, until visit returns an error.
 	// It may reuse the slice, but not the strings.
-	Scan(visit func(line int, cells []string) error) error
+	// Text may first offer a line without quotes to take, if that is not nil, and skips the line if it is taken.
+	Scan(take func(line int, text string) bool, visit func(line int, cells []string) error) error
 }
 
 // Table is a sheet whose header has been found.
@@ -108,7 +109,7 @@ func firstRows(sheet Sheet) ([]row, error) {
 	enough := errors.New("enough")
 	withNumbers, cellsSeen := 0, 0
 	for _, chunk := range sheet.Chunks {
-		err := chunk.Scan(func(line int, cells []string) error {
+		err := chunk.Scan(nil, func(line int, cells []string) error {
 			if isBlank(cells) {
 				return nil
 			}

@@ -82,13 +82,16 @@ type chunk struct {
 func (c chunk) MaxRows(width int) int { return min(c.lines, len(c.text)/max(1, width-1)+1) }
 
 // Scan visits the rows. Text without quotes, which is nearly all large text, is cut in place.
-func (c chunk) Scan(visit func(line int, cells []string) error) error {
+func (c chunk) Scan(take func(line int, text string) bool, visit func(line int, cells []string) error) error {
 	if c.quotes > 0 {
 		return c.scanQuoted(visit)
 	}
 	var cells []string
-	number := c.firstLine
+	number := c.firstLine - 1
 	for line := range strings.Lines(c.text) {
+		if number++; take != nil && take(number, line) {
+			continue
+		}
 		if strings.Count(line, string(c.separator)) > table.MaxColumns && c.separator != ' ' {
 			return tooWide(number)
 		}
@@ -98,7 +101,6 @@ func (c chunk) Scan(visit func(line int, cells []string) error) error {
 		if err := visit(number, cells); err != nil {
 			return err
 		}
-		number++
 	}
 	return nil
 }
@@ -151,11 +153,9 @@ func split(cells []string, line string, separator byte) []string {
 		return splitAtSpaces(cells, line)
 	}
 	for {
-		end := 1 // single digits are common enough to spare them the call
-		if len(line) < 2 || line[1] != separator || line[0] == separator {
-			if end = strings.IndexByte(line, separator); end < 0 {
-				return append(cells, strings.TrimSpace(line))
-			}
+		end := strings.IndexByte(line, separator)
+		if end < 0 {
+			return append(cells, strings.TrimSpace(line))
 		}
 		s := line[:end]
 		if end > 0 && (!visible(s[0]) || !visible(s[end-1])) {

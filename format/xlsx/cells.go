@@ -23,7 +23,7 @@ type rows struct {
 func (r *rows) MaxRows(int) int { return len(r.lines) }
 
 // Scan visits the rows, all at the width of the widest.
-func (r *rows) Scan(visit func(line int, cells []string) error) error {
+func (r *rows) Scan(_ func(int, string) bool, visit func(line int, cells []string) error) error {
 	padded := make([]string, r.width())
 	for i, cells := range r.cells {
 		clear(padded[copy(padded, cells):])
