@@ -73,7 +73,7 @@ func readProblemFile(path string, flags *pflag.FlagSet) error {
 func readProblemText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w; check the path", path, errors.Unwrap(err))
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), largestProblemFile+1))
@@ -125,7 +125,7 @@ func setFlag(flag *pflag.Flag, value any, folder string) error {
 	default:
 		// One value means what it does on the command line, where a list has commas.
 		if err := flag.Value.Set(flagText(value)); err != nil {
-			return fmt.Errorf("%s cannot be %q; it takes %s", flag.Name, flagText(value), valueHint(flag, err))
+			return badValue(flag.Name, flag, flagText(value), err)
 		}
 		if items = []string{flagText(value)}; isList {
 			items = list.GetSlice()
@@ -151,19 +151,6 @@ func setFlag(flag *pflag.Flag, value any, folder string) error {
 }
 
 func isPath(flag *pflag.Flag) bool { return flag.Annotations[pathAnnotation] != nil }
-
-// valueHint says what a flag would have accepted.
-func valueHint(flag *pflag.Flag, err error) string {
-	switch flag.Value.Type() {
-	case "bool":
-		return "true or false"
-	case "float64":
-		return "a number, such as 0.9"
-	case "int", "uint64":
-		return "a whole number, such as 100"
-	}
-	return "something else: " + err.Error()
-}
 
 // flagText spells a TOML value as on the command line.
 func flagText(value any) string {

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 )
 
 // interruptGrace is how long an interrupted command may take to return before the process ends without it.
@@ -78,11 +80,28 @@ Exit status: 0 done, 1 bad input or failure, 2 wrong usage, 3 not converged, 130
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+			return badValue("--"+invalid.GetFlag().Name, invalid.GetFlag(), invalid.GetValue(), invalid.Unwrap())
+		}
+		return err
+	})
 	root.AddCommand(commands()...)
 	for _, cmd := range root.Commands() {
 		cmd.Flags().SortFlags = false
 	}
 	return root
+}
+
+// badValue says what a flag would have accepted.
+func badValue(name string, flag *pflag.Flag, value string, cause error) error {
+	wanted := map[string]string{
+		"bool": "true or false", "float64": "a number, such as 0.9", "int": "a whole number", "uint64": "a whole number from 0",
+	}[flag.Value.Type()]
+	if wanted == "" {
+		return fmt.Errorf("%s cannot be %q: %w", name, value, cause)
+	}
+	return fmt.Errorf("%s cannot be %q; it takes %s", name, value, wanted)
 }
 
 // onRun makes cmd and the commands below it call notify once their flags and arguments are accepted.
