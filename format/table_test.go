@@ -211,7 +211,7 @@ func TestLargeTextIsExactOnAnyNumberOfThreads(t *testing.T) {
 }
 
 func BenchmarkText(b *testing.B) {
-	for _, layout := range []string{"%.18e", "%.6g", "%.4f"} {
+	for _, layout := range []string{"%.18e", "%.6e", "%.6g", "%.4f"} {
 		b.Run(layout, func(b *testing.B) {
 			_, text := randomText(10_000, 100, func(v float64) string { return fmt.Sprintf(layout, v) })
 			path := save(b, text)
