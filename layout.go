@@ -71,3 +71,12 @@ func (l Layout) Families() []int {
 	}
 	return family
 }
+
+// Selector returns the weights that sum the steps of one species.
+func (l Layout) Selector(species int) []float64 {
+	weights := make([]float64, l.Species*l.Steps)
+	for step := range l.Steps {
+		weights[l.Index(species, step)] = 1
+	}
+	return weights
+}

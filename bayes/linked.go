@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/dense"
 	"github.com/retrodict/retrodict/truncnorm"
@@ -141,8 +143,13 @@ func (p *linkedPrior) assemble(dst, gram *dense.Symmetric, s hyperState) {
 	p.eachPrecision(s, dst.Add)
 }
 
-// addPull adds ⟨LᵀΥL⟩·guess to dst.
-func (p *linkedPrior) addPull(dst, guess []float64, s hyperState) {
+// pull sets dst = ω·g + ⟨LᵀΥL⟩·guess, the right-hand side that goes with assemble.
+func (p *linkedPrior) pull(dst []float64, problem *scaledProblem, s hyperState) {
+	floats.ScaleTo(dst, *s.noise, problem.rhs)
+	guess := problem.guess
+	if guess == nil {
+		return
+	}
 	p.eachPrecision(s, func(i, j int, v float64) {
 		if dst[i] += v * guess[j]; i != j {
 			dst[j] += v * guess[i]
@@ -188,6 +195,11 @@ func (p *linkedPrior) update(s hyperState, b beliefs) {
 		gap := s.link[k] - p.linkCentre
 		s.linkPrecision[k] = b.gamma(p.Zeta0+0.5, p.Eta0+(gap*gap+s.linkVariance[k])/2)
 	}
+}
+
+// updateNoise renews ω from the squared misfit of so many readings.
+func (p *linkedPrior) updateNoise(s hyperState, b beliefs, readings int, misfit float64) {
+	*s.noise = b.gamma(p.Theta0+float64(readings)/2, p.Rho0+misfit/2)
 }
 
 func (p *linkedPrior) residualSquare(s hyperState, b beliefs, c int) float64 {

@@ -60,11 +60,7 @@ func (l *loop) step() error {
 	if err := factorPrecision(&l.cholesky, l.covariance, func() { prior.assemble(l.covariance, problem.gram, state) }); err != nil {
 		return err
 	}
-	clear(l.centre)
-	dense.Axpy(l.centre, *state.noise, problem.rhs)
-	if problem.guess != nil {
-		prior.addPull(l.centre, problem.guess, state)
-	}
+	prior.pull(l.centre, problem, state)
 	l.cholesky.Solve(l.centre)
 	if len(prior.links) == 0 {
 		l.logDet = l.cholesky.LogDet()
@@ -81,7 +77,7 @@ func (l *loop) step() error {
 
 	prior.update(state, l)
 	misfit := problem.misfit(l.mean) + max(0, problem.gram.ProductQuadratic(l.covariance, l.shrink))
-	*state.noise = l.gamma(prior.Theta0+float64(len(problem.y))/2, prior.Rho0+misfit/2)
+	prior.updateNoise(state, l, len(problem.y), misfit)
 	return nil
 }
 

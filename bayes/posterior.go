@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/retrodict/retrodict/bayes/internal/order"
 	"github.com/retrodict/retrodict/internal/dense"
 	"github.com/retrodict/retrodict/truncnorm"
 )
@@ -100,32 +101,11 @@ func (d draws) Quotient(numerator, denominator []float64, level float64) (lower,
 }
 
 func central(values []float64, level float64) (lower, upper float64) {
-	return quantile(values, (1-level)/2), quantile(values, (1+level)/2)
+	return order.Quantile(values, (1-level)/2), order.Quantile(values, (1+level)/2)
 }
 
-// quantile returns the value with the share p of values under it, by selection, which reorders them.
-func quantile(values []float64, p float64) float64 {
-	rank := min(int(p*float64(len(values))), len(values)-1)
-	for low, high := 0, len(values)-1; low < high; {
-		pivot, i, j := values[rank], low, high
-		for i <= j {
-			for values[i] < pivot {
-				i++
-			}
-			for values[j] > pivot {
-				j--
-			}
-			if i <= j {
-				values[i], values[j] = values[j], values[i]
-				i, j = i+1, j-1
-			}
-		}
-		if j < rank {
-			low = i
-		}
-		if rank < i {
-			high = j
-		}
-	}
-	return values[rank]
+func (d draws) mean() []float64 {
+	mean := make([]float64, d.Cols)
+	d.AddMulVecT(mean, slices.Repeat([]float64{1 / float64(d.Rows)}, d.Rows))
+	return mean
 }

@@ -13,30 +13,54 @@ type run struct {
 	loop        *loop
 	layout      retrodict.Layout
 	accelerator *accelerator // nil for plain steps
+	literal     bool
+
+	// modeFound is set once the loop has chosen among its fixed points, which takes plain steps.
+	modeFound bool
+	floors    []float64 // under which each precision may no longer fall
 
 	lastMean, lastState     []float64
 	totals, changes, bounds []float64
 	plainSteps              int // since the start or the last jump
 }
 
-func newRun(l *loop, layout retrodict.Layout, limit int) *run {
-	room := min(limit, defaultIterations)
-	return &run{
-		loop: l, layout: layout, lastMean: make([]float64, len(l.mean)), lastState: make([]float64, len(l.state.all)),
+const (
+	// modeChange is the relative change under which the loop is taken to have chosen its mode.
+	modeChange = 1e-3
+	// A residual whose prior deviation moves the readings by less than this share of the noise is switched off.
+	offSignal = 0.01
+)
+
+func newRun(l *loop, layout retrodict.Layout, options Options, limit int) *run {
+	room, n := min(limit, defaultIterations), len(l.mean)
+	r := &run{
+		loop: l, layout: layout, literal: options.AsPublished,
+		floors: make([]float64, n), lastMean: make([]float64, n), lastState: make([]float64, len(l.state.all)),
 		totals: make([]float64, 0, room), changes: make([]float64, 0, room), bounds: make([]float64, 0, room),
 	}
+	if !options.AsPublished && !options.Unaccelerated {
+		r.accelerator = newAccelerator(l.state)
+	}
+	return r
 }
 
 // advance runs one iteration.
 func (r *run) advance() error {
 	l := r.loop
-	if r.accelerator != nil && r.accelerator.before() {
+	if r.modeFound && r.accelerator != nil && r.accelerator.afterStep() {
 		r.plainSteps = 0
 	}
 	copy(r.lastMean, l.mean)
 	copy(r.lastState, l.state.all)
 	if err := l.step(); err != nil {
-		return err
+		if r.accelerator == nil || !r.accelerator.retreat() {
+			return err
+		}
+		r.plainSteps = 0
+		return r.advance()
+	}
+	for j, floor := range r.floors {
+		l.state.precision[j] = max(l.state.precision[j], floor)
 	}
 	r.plainSteps++
 	r.totals = append(r.totals, l.problem.unit*floats.Sum(l.mean))
@@ -44,7 +68,30 @@ func (r *run) advance() error {
 	if len(l.prior.links) == 0 {
 		r.bounds = append(r.bounds, l.lowerBound())
 	}
+	if !r.modeFound && !r.literal && r.settled(modeChange) {
+		r.modeFound = true
+		r.keepOff()
+	}
 	return nil
+}
+
+// keepOff keeps switched off what the mode has switched off. A step that the stations barely see would otherwise creep
+// up over thousands of iterations, until a huge release there buys a slightly better fit.
+func (r *run) keepOff() {
+	l := r.loop
+	if l.prior.tying == tied || l.problem.signed {
+		return
+	}
+	strongest := 0.0
+	for j, precision := range l.state.precision {
+		strongest = max(strongest, *l.state.noise*l.problem.gram.At(j, j)/precision)
+	}
+	// Where nothing stands out of the noise yet, everything may still grow.
+	for j := 0; strongest > 1 && j < len(r.floors); j++ {
+		if precision := l.state.precision[j]; *l.state.noise*l.problem.gram.At(j, j) < offSignal*offSignal*precision {
+			r.floors[j] = precision
+		}
+	}
 }
 
 // change returns the largest relative change that the last step made: of each species' profile and total, of the

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/bayes/internal/order"
 	"github.com/retrodict/retrodict/internal/dense"
 	"github.com/retrodict/retrodict/internal/normal"
 	"github.com/retrodict/retrodict/linop"
@@ -48,13 +49,13 @@ type scaledProblem struct {
 	step, residual      []float64
 }
 
-func newScaledProblem(ctx context.Context, p *retrodict.Problem, method Linked) (*scaledProblem, error) {
-	m, err := entries(p, method.Name())
+func newScaledProblem(ctx context.Context, p *retrodict.Problem, method string, options Options) (*scaledProblem, error) {
+	m, err := entries(p, method)
 	if err != nil {
 		return nil, err
 	}
 	if p.Background || len(p.Ensemble) > 0 {
-		return nil, fmt.Errorf("%s has no model of a background or an ensemble: use the default method", method.Name())
+		return nil, fmt.Errorf("%s has no model of a background or an ensemble: use the default method", method)
 	}
 	rows, n := m.Dims()
 	s := &scaledProblem{
@@ -66,10 +67,10 @@ func newScaledProblem(ctx context.Context, p *retrodict.Problem, method Linked) 
 		return nil, err
 	}
 	s.gram, s.rhs, s.anchorMisfit = equations.Gram, equations.RHS, equations.YY
-	if s.silent = s.largestGram() == 0 || (equations.YY == 0 && !method.options().AsPublished); s.silent {
+	if s.silent = s.largestGram() == 0 || (equations.YY == 0 && !options.AsPublished); s.silent {
 		return s, nil
 	}
-	if !method.options().AsPublished {
+	if !options.AsPublished {
 		s.rescale()
 	}
 	s.anchorSlope = slices.Clone(s.rhs)
@@ -79,13 +80,22 @@ func newScaledProblem(ctx context.Context, p *retrodict.Problem, method Linked) 
 	return s, nil
 }
 
+// fork returns the same problem with scratch memory of its own, for another thread.
+func (s *scaledProblem) fork() *scaledProblem {
+	fork := *s
+	fork.gram = dense.NewSymmetric(len(s.rhs))
+	fork.gram.Scale(1, s.gram)
+	fork.anchor, fork.anchorSlope, fork.step, fork.residual = slices.Clone(s.anchor), slices.Clone(s.anchorSlope), slices.Clone(s.step), slices.Clone(s.residual)
+	return &fork
+}
+
 // reciprocalSigmas returns 1/σ for each row. A reading without a sigma takes the median of the others.
 func reciprocalSigmas(sigma []float64, rows int) []float64 {
 	given := slices.DeleteFunc(slices.Clone(sigma), func(v float64) bool { return v == 0 })
 	if len(given) == 0 {
 		return slices.Repeat([]float64{1}, rows)
 	}
-	scale := slices.Repeat([]float64{1 / quantile(given, 0.5)}, rows)
+	scale := slices.Repeat([]float64{1 / order.Quantile(given, 0.5)}, rows)
 	for i, v := range sigma {
 		if v > 0 {
 			scale[i] = 1 / v

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/bayes/internal/order"
 	"github.com/retrodict/retrodict/truncnorm"
 )
 
@@ -24,7 +25,7 @@ func variational(ctx context.Context, method Linked, p *retrodict.Problem, setti
 	if err != nil {
 		return nil, err
 	}
-	problem, err := newScaledProblem(ctx, p, method)
+	problem, err := newScaledProblem(ctx, p, method.Name(), method.options())
 	if err != nil {
 		return nil, err
 	}
@@ -33,10 +34,7 @@ func variational(ctx context.Context, method Linked, p *retrodict.Problem, setti
 	}
 	l := newLoop(ctx, problem, prior)
 	limit, tolerance := cmp.Or(settings.MaxIterations, defaultIterations), cmp.Or(settings.Tolerance, defaultTolerance)
-	run := newRun(l, p.Layout(), limit)
-	if options := method.options(); !options.AsPublished && !options.Unaccelerated {
-		run.accelerator = newAccelerator(l)
-	}
+	run := newRun(l, p.Layout(), method.options(), limit)
 	for len(run.changes) < limit && (settings.FixedIterations || !run.settled(tolerance)) {
 		if err := cmp.Or(run.advance(), ctx.Err()); err != nil {
 			return nil, cmp.Or(ctx.Err(), err)
@@ -47,7 +45,7 @@ func variational(ctx context.Context, method Linked, p *retrodict.Problem, setti
 	result := &retrodict.Result{
 		Converged: run.settled(tolerance), Iterations: len(run.changes),
 		Posterior: l.posterior(), X: floats.ScaleTo(make([]float64, prior.n), problem.unit, l.mean),
-		Learned:  map[string]float64{"noise_sd": 1 / math.Sqrt(*l.state.noise) / quantile(slices.Clone(problem.rowScale), 0.5)},
+		Learned:  map[string]float64{"noise_sd": 1 / math.Sqrt(*l.state.noise) / order.Quantile(slices.Clone(problem.rowScale), 0.5)},
 		Traces:   []retrodict.Trace{{Name: "total", Values: run.totals}, {Name: "relative change", Values: run.changes}},
 		Warnings: ignoredByLinked(p, method),
 	}

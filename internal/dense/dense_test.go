@@ -183,6 +183,24 @@ func TestVectors(t *testing.T) {
 	}
 }
 
+func TestLanes(t *testing.T) {
+	a := NewLanes(6)
+	for k := range a {
+		copy(a[k][:], random(1, LaneCount, uint64(k)).Data)
+	}
+	for range simd.EachLevel {
+		var sum, square, inverse, root Lanes
+		sum.Products(&a[5], -2, a, 2, a[3:5])
+		square.Product(&square, 1, &sum, &sum)
+		inverse.Reciprocal(&sum)
+		root.ReciprocalRoot(&square)
+		for i := range sum {
+			want := a[5][i] - 2*(a[0][i]*a[3][i]+a[2][i]*a[4][i])
+			wantClose(t, "lanes", column(sum[i], inverse[i], root[i]), column(want, 1/want, 1/math.Abs(want)), 1e-12)
+		}
+	}
+}
+
 func TestSameForAnyThreads(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
 	var inverses [2]*Symmetric

@@ -11,10 +11,12 @@ var families = [...]kernels{
 	simd.AVX2: assembly{
 		[3]tileKernel{tile1AVX2, tile2AVX2, tile3AVX2},
 		substituteAVX2, columnSumsAVX2, productSumsAVX2, rowSumsAVX2, spreadAVX2, dotAVX2, axpyAVX2, addSquaresAVX2,
+		laneProductsAVX2, reciprocalAVX2, reciprocalRootAVX2,
 	}.onSlices(),
 	simd.AVX512: assembly{
 		[3]tileKernel{tile1AVX512, tile2AVX512, tile3AVX512},
 		substituteAVX512, columnSumsAVX512, productSumsAVX512, rowSumsAVX512, spreadAVX512, dotAVX512, axpyAVX512, addSquaresAVX512,
+		laneProductsAVX512, reciprocalAVX512, reciprocalRootAVX512,
 	}.onSlices(),
 }
 
@@ -31,9 +33,14 @@ type assembly struct {
 	dot         func(x, y *float64, n int) float64
 	axpy        func(dst *float64, alpha float64, x *float64, n int)
 	addSquares  func(dst *float64, alpha float64, x *float64, n int)
+
+	laneProducts               func(dst, base *float64, alpha float64, a *float64, aStride int, b *float64, count int)
+	reciprocal, reciprocalRoot func(dst, a *float64)
 }
 
 func first(x []float64) *float64 { return unsafe.SliceData(x) }
+
+func firstLane(x []Lanes) *float64 { return (*float64)(unsafe.Pointer(unsafe.SliceData(x))) }
 
 func (k assembly) onSlices() kernels {
 	return kernels{
@@ -54,5 +61,9 @@ func (k assembly) onSlices() kernels {
 		dot:        func(x, y []float64) float64 { return k.dot(first(x), first(y), len(x)) },
 		axpy:       func(dst []float64, alpha float64, x []float64) { k.axpy(first(dst), alpha, first(x), len(x)) },
 		addSquares: func(dst []float64, alpha float64, x []float64) { k.addSquares(first(dst), alpha, first(x), len(x)) },
+		laneProducts: func(dst, base *Lanes, alpha float64, a []Lanes, step int, b []Lanes) {
+			k.laneProducts(&dst[0], &base[0], alpha, firstLane(a), step*LaneCount, firstLane(b), len(b))
+		},
+		reciprocal: k.reciprocal, reciprocalRoot: k.reciprocalRoot,
 	}
 }

@@ -13,6 +13,9 @@ type kernels struct {
 	dot         func(x, y []float64) float64
 	axpy        func(dst []float64, alpha float64, x []float64)
 	addSquares  func(dst []float64, alpha float64, x []float64)
+
+	laneProducts               func(dst, base *Lanes, alpha float64, a []Lanes, step int, b []Lanes)
+	reciprocal, reciprocalRoot func(dst, a *float64)
 }
 
 func active() *kernels { return &families[simd.Active] }

@@ -30,6 +30,15 @@ func spreadAVX2(dst *float64, stride int, count int, alpha float64, x *float64)
 func dotAVX2(x *float64, y *float64, n int) float64
 
 //go:noescape
+func laneProductsAVX2(dst *float64, base *float64, alpha float64, a *float64, aStride int, b *float64, count int)
+
+//go:noescape
+func reciprocalAVX2(dst *float64, a *float64)
+
+//go:noescape
+func reciprocalRootAVX2(dst *float64, a *float64)
+
+//go:noescape
 func axpyAVX2(dst *float64, alpha float64, x *float64, n int)
 
 //go:noescape
@@ -61,6 +70,15 @@ func spreadAVX512(dst *float64, stride int, count int, alpha float64, x *float64
 
 //go:noescape
 func dotAVX512(x *float64, y *float64, n int) float64
+
+//go:noescape
+func laneProductsAVX512(dst *float64, base *float64, alpha float64, a *float64, aStride int, b *float64, count int)
+
+//go:noescape
+func reciprocalAVX512(dst *float64, a *float64)
+
+//go:noescape
+func reciprocalRootAVX512(dst *float64, a *float64)
 
 //go:noescape
 func axpyAVX512(dst *float64, alpha float64, x *float64, n int)

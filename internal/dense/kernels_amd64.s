@@ -1395,6 +1395,228 @@ tail_done:
 	MOVSD X0, ret+24(FP)
 	RET
 
+// func laneProductsAVX2(dst *float64, base *float64, alpha float64, a *float64, aStride int, b *float64, count int)
+// Requires: AVX, FMA3
+TEXT ·laneProductsAVX2(SB), NOSPLIT, $0-56
+	MOVQ   dst+0(FP), AX
+	MOVQ   base+8(FP), CX
+	MOVQ   aStride+32(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   a+24(FP), BX
+	MOVQ   b+40(FP), SI
+	MOVQ   count+48(FP), DI
+	VXORPD Y0, Y0, Y0
+	VXORPD Y1, Y1, Y1
+	VXORPD Y2, Y2, Y2
+	VXORPD Y3, Y3, Y3
+	VXORPD Y4, Y4, Y4
+	VXORPD Y5, Y5, Y5
+	VXORPD Y6, Y6, Y6
+	VXORPD Y7, Y7, Y7
+	CMPQ   DI, $0x00000001
+	JL     term0_done
+
+term0:
+	VMOVUPD     (BX), Y8
+	VFMADD231PD (SI), Y8, Y0
+	VMOVUPD     32(BX), Y8
+	VFMADD231PD 32(SI), Y8, Y1
+	VMOVUPD     64(BX), Y8
+	VFMADD231PD 64(SI), Y8, Y2
+	VMOVUPD     96(BX), Y8
+	VFMADD231PD 96(SI), Y8, Y3
+	VMOVUPD     128(BX), Y8
+	VFMADD231PD 128(SI), Y8, Y4
+	VMOVUPD     160(BX), Y8
+	VFMADD231PD 160(SI), Y8, Y5
+	VMOVUPD     192(BX), Y8
+	VFMADD231PD 192(SI), Y8, Y6
+	VMOVUPD     224(BX), Y8
+	VFMADD231PD 224(SI), Y8, Y7
+	ADDQ        DX, BX
+	ADDQ        $0x00000200, SI
+	SUBQ        $0x00000001, DI
+	CMPQ        DI, $0x00000001
+	JGE         term0
+
+term0_done:
+	VBROADCASTSD alpha+16(FP), Y8
+	VFMADD213PD  (CX), Y8, Y0
+	VMOVUPD      Y0, (AX)
+	VFMADD213PD  32(CX), Y8, Y1
+	VMOVUPD      Y1, 32(AX)
+	VFMADD213PD  64(CX), Y8, Y2
+	VMOVUPD      Y2, 64(AX)
+	VFMADD213PD  96(CX), Y8, Y3
+	VMOVUPD      Y3, 96(AX)
+	VFMADD213PD  128(CX), Y8, Y4
+	VMOVUPD      Y4, 128(AX)
+	VFMADD213PD  160(CX), Y8, Y5
+	VMOVUPD      Y5, 160(AX)
+	VFMADD213PD  192(CX), Y8, Y6
+	VMOVUPD      Y6, 192(AX)
+	VFMADD213PD  224(CX), Y8, Y7
+	VMOVUPD      Y7, 224(AX)
+	MOVQ         a+24(FP), BX
+	MOVQ         b+40(FP), SI
+	MOVQ         count+48(FP), DI
+	VXORPD       Y0, Y0, Y0
+	VXORPD       Y1, Y1, Y1
+	VXORPD       Y2, Y2, Y2
+	VXORPD       Y3, Y3, Y3
+	VXORPD       Y4, Y4, Y4
+	VXORPD       Y5, Y5, Y5
+	VXORPD       Y6, Y6, Y6
+	VXORPD       Y7, Y7, Y7
+	CMPQ         DI, $0x00000001
+	JL           term32_done
+
+term32:
+	VMOVUPD     256(BX), Y8
+	VFMADD231PD 256(SI), Y8, Y0
+	VMOVUPD     288(BX), Y8
+	VFMADD231PD 288(SI), Y8, Y1
+	VMOVUPD     320(BX), Y8
+	VFMADD231PD 320(SI), Y8, Y2
+	VMOVUPD     352(BX), Y8
+	VFMADD231PD 352(SI), Y8, Y3
+	VMOVUPD     384(BX), Y8
+	VFMADD231PD 384(SI), Y8, Y4
+	VMOVUPD     416(BX), Y8
+	VFMADD231PD 416(SI), Y8, Y5
+	VMOVUPD     448(BX), Y8
+	VFMADD231PD 448(SI), Y8, Y6
+	VMOVUPD     480(BX), Y8
+	VFMADD231PD 480(SI), Y8, Y7
+	ADDQ        DX, BX
+	ADDQ        $0x00000200, SI
+	SUBQ        $0x00000001, DI
+	CMPQ        DI, $0x00000001
+	JGE         term32
+
+term32_done:
+	VBROADCASTSD alpha+16(FP), Y8
+	VFMADD213PD  256(CX), Y8, Y0
+	VMOVUPD      Y0, 256(AX)
+	VFMADD213PD  288(CX), Y8, Y1
+	VMOVUPD      Y1, 288(AX)
+	VFMADD213PD  320(CX), Y8, Y2
+	VMOVUPD      Y2, 320(AX)
+	VFMADD213PD  352(CX), Y8, Y3
+	VMOVUPD      Y3, 352(AX)
+	VFMADD213PD  384(CX), Y8, Y4
+	VMOVUPD      Y4, 384(AX)
+	VFMADD213PD  416(CX), Y8, Y5
+	VMOVUPD      Y5, 416(AX)
+	VFMADD213PD  448(CX), Y8, Y6
+	VMOVUPD      Y6, 448(AX)
+	VFMADD213PD  480(CX), Y8, Y7
+	VMOVUPD      Y7, 480(AX)
+	VZEROUPPER
+	RET
+
+// func reciprocalAVX2(dst *float64, a *float64)
+// Requires: AVX, AVX2
+TEXT ·reciprocalAVX2(SB), NOSPLIT, $0-16
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         $0x3ff0000000000000, DX
+	VMOVQ        DX, X0
+	VBROADCASTSD X0, Y0
+	VDIVPD       (CX), Y0, Y1
+	VMOVUPD      Y1, (AX)
+	VDIVPD       32(CX), Y0, Y1
+	VMOVUPD      Y1, 32(AX)
+	VDIVPD       64(CX), Y0, Y1
+	VMOVUPD      Y1, 64(AX)
+	VDIVPD       96(CX), Y0, Y1
+	VMOVUPD      Y1, 96(AX)
+	VDIVPD       128(CX), Y0, Y1
+	VMOVUPD      Y1, 128(AX)
+	VDIVPD       160(CX), Y0, Y1
+	VMOVUPD      Y1, 160(AX)
+	VDIVPD       192(CX), Y0, Y1
+	VMOVUPD      Y1, 192(AX)
+	VDIVPD       224(CX), Y0, Y1
+	VMOVUPD      Y1, 224(AX)
+	VDIVPD       256(CX), Y0, Y1
+	VMOVUPD      Y1, 256(AX)
+	VDIVPD       288(CX), Y0, Y1
+	VMOVUPD      Y1, 288(AX)
+	VDIVPD       320(CX), Y0, Y1
+	VMOVUPD      Y1, 320(AX)
+	VDIVPD       352(CX), Y0, Y1
+	VMOVUPD      Y1, 352(AX)
+	VDIVPD       384(CX), Y0, Y1
+	VMOVUPD      Y1, 384(AX)
+	VDIVPD       416(CX), Y0, Y1
+	VMOVUPD      Y1, 416(AX)
+	VDIVPD       448(CX), Y0, Y1
+	VMOVUPD      Y1, 448(AX)
+	VDIVPD       480(CX), Y0, Y1
+	VMOVUPD      Y1, 480(AX)
+	VZEROUPPER
+	RET
+
+// func reciprocalRootAVX2(dst *float64, a *float64)
+// Requires: AVX, AVX2
+TEXT ·reciprocalRootAVX2(SB), NOSPLIT, $0-16
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         $0x3ff0000000000000, DX
+	VMOVQ        DX, X0
+	VBROADCASTSD X0, Y0
+	VSQRTPD      (CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, (AX)
+	VSQRTPD      32(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 32(AX)
+	VSQRTPD      64(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 64(AX)
+	VSQRTPD      96(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 96(AX)
+	VSQRTPD      128(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 128(AX)
+	VSQRTPD      160(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 160(AX)
+	VSQRTPD      192(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 192(AX)
+	VSQRTPD      224(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 224(AX)
+	VSQRTPD      256(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 256(AX)
+	VSQRTPD      288(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 288(AX)
+	VSQRTPD      320(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 320(AX)
+	VSQRTPD      352(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 352(AX)
+	VSQRTPD      384(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 384(AX)
+	VSQRTPD      416(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 416(AX)
+	VSQRTPD      448(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 448(AX)
+	VSQRTPD      480(CX), Y1
+	VDIVPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 480(AX)
+	VZEROUPPER
+	RET
+
 // func axpyAVX2(dst *float64, alpha float64, x *float64, n int)
 // Requires: AVX, FMA3
 TEXT ·axpyAVX2(SB), NOSPLIT, $0-32
@@ -2314,6 +2536,133 @@ tail:
 tail_done:
 	VZEROUPPER
 	MOVSD X0, ret+24(FP)
+	RET
+
+// func laneProductsAVX512(dst *float64, base *float64, alpha float64, a *float64, aStride int, b *float64, count int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·laneProductsAVX512(SB), NOSPLIT, $0-56
+	MOVQ   dst+0(FP), AX
+	MOVQ   base+8(FP), CX
+	MOVQ   aStride+32(FP), DX
+	SHLQ   $0x03, DX
+	MOVQ   a+24(FP), BX
+	MOVQ   b+40(FP), SI
+	MOVQ   count+48(FP), DI
+	VXORPD Z0, Z0, Z0
+	VXORPD Z1, Z1, Z1
+	VXORPD Z2, Z2, Z2
+	VXORPD Z3, Z3, Z3
+	VXORPD Z4, Z4, Z4
+	VXORPD Z5, Z5, Z5
+	VXORPD Z6, Z6, Z6
+	VXORPD Z7, Z7, Z7
+	CMPQ   DI, $0x00000001
+	JL     term0_done
+
+term0:
+	VMOVUPD     (BX), Z8
+	VFMADD231PD (SI), Z8, Z0
+	VMOVUPD     64(BX), Z8
+	VFMADD231PD 64(SI), Z8, Z1
+	VMOVUPD     128(BX), Z8
+	VFMADD231PD 128(SI), Z8, Z2
+	VMOVUPD     192(BX), Z8
+	VFMADD231PD 192(SI), Z8, Z3
+	VMOVUPD     256(BX), Z8
+	VFMADD231PD 256(SI), Z8, Z4
+	VMOVUPD     320(BX), Z8
+	VFMADD231PD 320(SI), Z8, Z5
+	VMOVUPD     384(BX), Z8
+	VFMADD231PD 384(SI), Z8, Z6
+	VMOVUPD     448(BX), Z8
+	VFMADD231PD 448(SI), Z8, Z7
+	ADDQ        DX, BX
+	ADDQ        $0x00000200, SI
+	SUBQ        $0x00000001, DI
+	CMPQ        DI, $0x00000001
+	JGE         term0
+
+term0_done:
+	VBROADCASTSD alpha+16(FP), Z8
+	VFMADD213PD  (CX), Z8, Z0
+	VMOVUPD      Z0, (AX)
+	VFMADD213PD  64(CX), Z8, Z1
+	VMOVUPD      Z1, 64(AX)
+	VFMADD213PD  128(CX), Z8, Z2
+	VMOVUPD      Z2, 128(AX)
+	VFMADD213PD  192(CX), Z8, Z3
+	VMOVUPD      Z3, 192(AX)
+	VFMADD213PD  256(CX), Z8, Z4
+	VMOVUPD      Z4, 256(AX)
+	VFMADD213PD  320(CX), Z8, Z5
+	VMOVUPD      Z5, 320(AX)
+	VFMADD213PD  384(CX), Z8, Z6
+	VMOVUPD      Z6, 384(AX)
+	VFMADD213PD  448(CX), Z8, Z7
+	VMOVUPD      Z7, 448(AX)
+	VZEROUPPER
+	RET
+
+// func reciprocalAVX512(dst *float64, a *float64)
+// Requires: AVX, AVX512F
+TEXT ·reciprocalAVX512(SB), NOSPLIT, $0-16
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         $0x3ff0000000000000, DX
+	VMOVQ        DX, X0
+	VBROADCASTSD X0, Z0
+	VDIVPD       (CX), Z0, Z1
+	VMOVUPD      Z1, (AX)
+	VDIVPD       64(CX), Z0, Z1
+	VMOVUPD      Z1, 64(AX)
+	VDIVPD       128(CX), Z0, Z1
+	VMOVUPD      Z1, 128(AX)
+	VDIVPD       192(CX), Z0, Z1
+	VMOVUPD      Z1, 192(AX)
+	VDIVPD       256(CX), Z0, Z1
+	VMOVUPD      Z1, 256(AX)
+	VDIVPD       320(CX), Z0, Z1
+	VMOVUPD      Z1, 320(AX)
+	VDIVPD       384(CX), Z0, Z1
+	VMOVUPD      Z1, 384(AX)
+	VDIVPD       448(CX), Z0, Z1
+	VMOVUPD      Z1, 448(AX)
+	VZEROUPPER
+	RET
+
+// func reciprocalRootAVX512(dst *float64, a *float64)
+// Requires: AVX, AVX512F
+TEXT ·reciprocalRootAVX512(SB), NOSPLIT, $0-16
+	MOVQ         dst+0(FP), AX
+	MOVQ         a+8(FP), CX
+	MOVQ         $0x3ff0000000000000, DX
+	VMOVQ        DX, X0
+	VBROADCASTSD X0, Z0
+	VSQRTPD      (CX), Z1
+	VDIVPD       Z1, Z0, Z1
+	VMOVUPD      Z1, (AX)
+	VSQRTPD      64(CX), Z1
+	VDIVPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 64(AX)
+	VSQRTPD      128(CX), Z1
+	VDIVPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 128(AX)
+	VSQRTPD      192(CX), Z1
+	VDIVPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 192(AX)
+	VSQRTPD      256(CX), Z1
+	VDIVPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 256(AX)
+	VSQRTPD      320(CX), Z1
+	VDIVPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 320(AX)
+	VSQRTPD      384(CX), Z1
+	VDIVPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 384(AX)
+	VSQRTPD      448(CX), Z1
+	VDIVPD       Z1, Z0, Z1
+	VMOVUPD      Z1, 448(AX)
+	VZEROUPPER
 	RET
 
 // func axpyAVX512(dst *float64, alpha float64, x *float64, n int)

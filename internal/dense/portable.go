@@ -13,6 +13,7 @@ const negligible = 1e-150
 var portable = kernels{
 	tile: tilePortable, substitute: substitutePortable, columnSums: columnSumsPortable, productSums: productSumsPortable,
 	rowSums: rowSumsPortable, spread: spreadPortable, dot: floats.Dot, axpy: floats.AddScaled, addSquares: addSquaresPortable,
+	laneProducts: laneProductsPortable, reciprocal: reciprocalPortable, reciprocalRoot: reciprocalRootPortable,
 }
 
 // tilePortable adds alpha·aᵀb to eight rows of c, where a is one panel and b is up to three. The depth is even.

@@ -69,10 +69,8 @@ func (s *Symmetric) Load(m Matrix) {
 // Store writes s out in full to m.
 func (s *Symmetric) Store(m Matrix) {
 	for i := range s.n {
-		row := m.Row(i)
-		for j := range s.n {
-			row[j] = s.At(i, j)
-		}
+		clear(m.Row(i))
+		s.AddRowTo(m.Row(i), i)
 	}
 }
 

@@ -15,6 +15,7 @@ func Workers() int { return runtime.GOMAXPROCS(0) }
 
 // For calls task(worker, i) for each i in [0, n) and waits for all of them.
 // Calls with the same worker, which is below [Workers], never overlap, so it can index scratch memory.
+// A task's panic goes on in the caller, which can recover from it.
 func For(n int, task func(worker, i int)) {
 	workers := min(n, Workers())
 	if workers <= 1 {
@@ -25,7 +26,14 @@ func For(n int, task func(worker, i int)) {
 	}
 	var next atomic.Int64
 	var running sync.WaitGroup
+	var failure atomic.Pointer[any]
 	work := func(worker int) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				failure.CompareAndSwap(nil, &cause)
+				next.Store(int64(n))
+			}
+		}()
 		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
 			task(worker, i)
 		}
@@ -35,6 +43,9 @@ func For(n int, task func(worker, i int)) {
 	}
 	work(0)
 	running.Wait()
+	if cause := failure.Load(); cause != nil {
+		panic(*cause)
+	}
 }
 
 // Ranges cuts [0, n) into pieces of the given size and calls task on each, as [For] does.

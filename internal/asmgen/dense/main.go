@@ -32,6 +32,9 @@ func main() {
 		f.rowSums()
 		f.spread()
 		f.dot()
+		f.laneProducts()
+		f.laneReciprocal("reciprocal", false)
+		f.laneReciprocal("reciprocalRoot", true)
 		f.accumulate("axpy", false)
 		f.accumulate("addSquares", true)
 	}

@@ -1,0 +1,121 @@
+package bayes
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/bayes/internal/knob"
+	"github.com/retrodict/retrodict/bayes/internal/noise"
+	"github.com/retrodict/retrodict/bayes/internal/profile"
+)
+
+// Auto is the default method. It samples one model, with nothing to set:
+//
+//	y = e^η·Mx + background + shared error + own error
+//
+// Each profile in x is off, drifts or jumps, at learned rates, and each ratio wanders inside its range. The errors grow
+// with the signal, have heavy tails, and are shared between readings that are near in space and time. The factor e^η is
+// the part of the transport error that no reading can reveal. docs/default-method.md states it in full.
+//
+// An iteration is one sweep of each of four chains, and Settings.Tolerance bounds their R̂ − 1.
+type Auto struct{}
+
+// Name returns "auto".
+func (Auto) Name() string { return "auto" }
+
+var (
+	// The errors are learned in rounds, until their variances move by less than roundChange as a logarithm.
+	leastRounds, mostRounds = int(knob.K("ROUNDS", 6)), 30
+	roundChange             = 0.3
+	roundSweeps             = int(knob.K("RS", 12)) // to follow a new likelihood, and as many again to learn from
+
+	autoDraws = int(knob.K("SWEEPS", 250))
+	autoLimit = 1000 + 128*autoDraws
+)
+
+// Estimate implements [retrodict.Method].
+func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
+	if _, err := entries(p, a.Name()); err != nil {
+		return nil, err
+	}
+	if floats.Norm(p.Y, 1)+floats.Norm(p.Details.Limit, 1) == 0 {
+		return nothingSeen(p), nil
+	}
+	rng := rand.New(rand.NewPCG(settings.Seed, 0))
+	errs, err := noise.New(ctx, p, rng)
+	if err != nil {
+		return nil, err
+	}
+	s := &sampling{layout: p.Layout()}
+	strength, err := warmUp(ctx, s, errs, p, settings)
+	if err != nil {
+		return nil, err
+	}
+	learned := errs.Describe()
+	s.doubt, s.weights = learned["common_error"], slices.Clone(strength)
+	recent, err := s.take(ctx, min(2*roundSweeps, cmp.Or(settings.MaxIterations, autoLimit)/4+1))
+	if err != nil {
+		return nil, err
+	}
+	visibility := visibilityOf(p, strength, recent)
+	for j, v := range visibility {
+		if v < 1 {
+			s.weights[j] = 0
+		}
+	}
+	converged, err := s.run(ctx, autoDraws, autoLimit, settings)
+	if err != nil {
+		return nil, err
+	}
+	learned["rhat"] = s.rhat
+	result := &retrodict.Result{
+		Converged: converged, Iterations: s.sweeps, Posterior: s.draws, Learned: learned, Traces: s.traces(),
+		Visibility: visibility, Faulty: errs.Faulty(), Background: errs.Background(s.draws.mean()),
+	}
+	holdUnseen(s.draws, visibility, p.FirstGuess)
+	result.X, result.Ratios = summarise(s.draws, s.layout), judgeRatios(s.draws, s.layout)
+	// The common factor is independent of all else, so it joins the draws last, evenly spaced to add no noise of its own.
+	for i, rank := range rng.Perm(s.draws.Rows) {
+		floats.Scale(math.Exp(s.doubt*deviations(float64(2*rank+1)/float64(s.draws.Rows)-1)), s.draws.Row(i))
+	}
+	holdUnseen(s.draws, visibility, p.FirstGuess)
+	return result, nil
+}
+
+// warmUp starts the chains and learns the errors with them. It returns the signal-to-noise ratio of a unit of each unknown.
+func warmUp(ctx context.Context, s *sampling, errs *noise.Model, p *retrodict.Problem, settings retrodict.Settings) ([]float64, error) {
+	model := profile.Model{Layout: s.layout, Signed: p.AllowNegative, Guess: p.FirstGuess}
+	budget := cmp.Or(settings.MaxIterations, autoLimit) / 2
+	for round, moved := 0, math.Inf(1); ; round++ {
+		curvature, slope, err := errs.Likelihood(ctx)
+		if err != nil {
+			return nil, err
+		}
+		floats.Scale(knob.K("TEMPER", 1), curvature.Data)
+		floats.Scale(knob.K("TEMPER", 1), slope)
+		likelihood := profile.NewLikelihood(s.layout, curvature, slope)
+		for c := range chainCount {
+			if round == 0 {
+				s.chains = append(s.chains, profile.NewChain(model, likelihood, rand.New(rand.NewPCG(settings.Seed, uint64(c+1)))))
+			}
+			s.chains[c].(*profile.Chain).SetLikelihood(likelihood)
+		}
+		if round >= mostRounds || (round >= leastRounds && moved < roundChange) || s.sweeps+2*roundSweeps > budget {
+			return likelihood.Strength(), nil
+		}
+		var recent draws
+		for range 2 {
+			if recent, err = s.take(ctx, roundSweeps); err != nil {
+				return nil, err
+			}
+		}
+		moved = errs.Learn(recent.mean(), recent.Row((round%chainCount+1)*roundSweeps-1))
+		settings.Report(0.5 * float64(round+1) / float64(round+1+leastRounds/2))
+	}
+}

@@ -1,0 +1,13 @@
+package knob
+
+import (
+	"os"
+	"strconv"
+)
+
+func K(name string, v float64) float64 {
+	if s := os.Getenv(name); s != "" {
+		v, _ = strconv.ParseFloat(s, 64)
+	}
+	return v
+}

@@ -1,0 +1,73 @@
+package noise
+
+import (
+	"math"
+
+	"github.com/retrodict/retrodict/bayes/internal/knob"
+	"github.com/retrodict/retrodict/internal/dense"
+)
+
+// transport sums up the shared error, and the balance of material that it must keep.
+type transport struct {
+	// misfit is the size of the shared error over that of the signal.
+	misfit float64
+	// certainty, from 0 to 1, is how clearly that error stands out of the readings' own.
+	certainty float64
+	// The weighted readings sum to measured, and their own errors give that sum its variance.
+	weights            []float64
+	measured, variance float64
+}
+
+var kBalN = knob.K("BALN", 25)
+var kEta0, kEta1 = knob.K("ETA0", 0.1), knob.K("ETA1", 0.4)
+
+func (m *Model) transport(s *sizes) transport {
+	t := transport{weights: make([]float64, len(m.readings))}
+	var shared, missed, squares float64
+	for k := range m.readings {
+		r := &m.readings[k]
+		if r.faulty || !r.reached {
+			continue
+		}
+		// Readings far under the instruments' noise would add nothing but that noise.
+		weight, value := 1.0, r.value
+		if m.instrument > 0 {
+			weight = math.Abs(r.signal) / (math.Abs(r.signal) + m.instrument)
+		}
+		if r.bounded && (r.value > 0 || m.instrument > 0) {
+			value, _ = m.beneath(r, s, r.signal+r.offset).Moments()
+		}
+		value -= r.offset
+		t.weights[r.row] = weight / m.scale
+		t.measured, t.variance = t.measured+weight*value, t.variance+weight*weight*s.ownVariance(r)
+		shared, missed, squares = shared+s.sharedVariance(r)-s.shared[0], missed+(value-r.signal)*(value-r.signal), squares+r.signal*r.signal
+	}
+	if squares > 0 && t.measured > 0 && m.conserving {
+		t.misfit = math.Sqrt(max(0, min(shared, missed)) / squares)
+		stands := t.misfit * t.misfit * t.measured * t.measured
+		t.certainty = stands / (stands + kBalN*t.variance)
+	}
+	return t
+}
+
+// commonError is the deviation of the logarithm of a factor on all of M, which no reading can reveal.
+func (t transport) commonError() float64 {
+	return math.Sqrt(t.certainty) * math.Hypot(kEta0, kEta1*t.misfit/(1+t.misfit))
+}
+
+// balance conditions the shared error on summing to zero, which is one more reading: the sum of all the others.
+// Least squares alone shrinks a release whose plume is modelled in the wrong place.
+func (m *Model) balance(s *sizes, curvature dense.Matrix, slope []float64) {
+	t := m.transport(s)
+	if t.certainty == 0 {
+		return
+	}
+	sums, precision := make([]float64, len(slope)), t.certainty/t.variance*kPin
+	m.m.Adjoint(sums, t.weights)
+	dense.Axpy(slope, precision*t.measured, sums)
+	for i, v := range sums {
+		dense.Axpy(curvature.Row(i), precision*v, sums)
+	}
+}
+
+var kPin = knob.K("PIN", 1)

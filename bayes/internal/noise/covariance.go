@@ -1,0 +1,116 @@
+package noise
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/retrodict/retrodict/bayes/internal/knob"
+	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/parallel"
+)
+
+// An error is a sum of independent parts, each proportional to one shape: a constant, the signal, its square root,
+// and its change under a delay. A reading's own error has the first three; the shared error has all four, and its
+// correlation between two readings is 1/(1 + d²), with d their distance in learned lengths of space and of time.
+const (
+	shapeCount     = 4
+	ownCount       = 3
+	decayCount     = 2
+	firstDecay     = ownCount + shapeCount
+	parameterCount = firstDecay + decayCount
+
+	// leastVariance keeps an exact fit finite: no reading is better than 1e-5 of a large one.
+	leastVariance = 1e-10
+	// mostScored is the number of readings that the parameters are fitted to, which is plenty for nine.
+	mostScored = 2048
+)
+
+// The lengths lie between 2.7 and 1/7 of the network's own deviation. A longer one cannot be told from a
+// common factor, nor a shorter one from the readings' own errors.
+var leastDecay, mostDecay = knob.K("DLO", -2), knob.K("DHI", 4)
+
+// covariance holds the logarithms of the fields of sizes, in their order.
+type covariance [parameterCount]float64
+
+// startingCovariance allows errors as large as the readings, and lengths of a third of the network.
+func startingCovariance() covariance {
+	c := covariance{0, -2, -4, -4, -2, -3, -3, 2, 2}
+	for k := range c {
+		if int(knob.K("MASK", 0))>>k&1 == 1 {
+			c[k] = -40
+		}
+	}
+	return c
+}
+
+type sizes struct {
+	own    [ownCount]float64   // variances
+	shared [shapeCount]float64 // variances
+	decay  [decayCount]float64 // 1/length, in space and in time
+}
+
+func (c *covariance) sizes() (s sizes) {
+	for k := range s.own {
+		s.own[k] = math.Exp(c[k])
+	}
+	for k := range s.shared {
+		s.shared[k] = math.Exp(c[ownCount+k])
+	}
+	for k := range s.decay {
+		s.decay[k] = math.Exp(c[firstDecay+k] / 2)
+	}
+	return s
+}
+
+func (s *sizes) ownVariance(r *reading) float64 {
+	return r.known + leastVariance + s.own[0] + s.own[1]*r.shape[1]*r.shape[1] + s.own[2]*r.shape[2]*r.shape[2]
+}
+
+func (s *sizes) sharedVariance(r *reading) float64 {
+	return s.shared[0] + s.shared[1]*r.shape[1]*r.shape[1] + s.shared[2]*r.shape[2]*r.shape[2] + s.shared[3]*r.shape[3]*r.shape[3]
+}
+
+func (s *sizes) variance(r *reading) float64 { return s.ownVariance(r) + s.sharedVariance(r) }
+
+// stretched measures a place in the learned lengths.
+func (s *sizes) stretched(p *point) point {
+	return point{p[0] * s.decay[0], p[1] * s.decay[0], p[2] * s.decay[0], p[timeAxis] * s.decay[1]}
+}
+
+// improve takes one step of Fisher scoring on the likelihood of the residuals.
+func (m *Model) improve() {
+	s := m.covariance.sizes()
+	stride := (len(m.readings) + mostScored - 1) / mostScored
+	count := len(m.readings) / stride
+	scores := make([]score, (count+dense.LaneCount-1)/dense.LaneCount)
+	parallel.Ranges(count, dense.LaneCount, func(_, from, to int) {
+		b := batches.Get().(*batch)
+		defer batches.Put(b)
+		b.factor(m, &s, from*stride, stride, to-from, false)
+		scores[from/dense.LaneCount] = b.score(&s)
+	})
+	gradient, information := mat.NewVecDense(parameterCount, nil), mat.NewSymDense(parameterCount, nil)
+	for k := range parameterCount {
+		for _, part := range scores {
+			gradient.SetVec(k, gradient.AtVec(k)+part.gradient[k])
+			for l := range k + 1 {
+				information.SetSym(k, l, information.At(k, l)+part.information[k][l])
+			}
+		}
+		// Damping, worth one reading, holds still what the residuals say nothing about.
+		information.SetSym(k, k, 1.02*information.At(k, k)+0.5)
+	}
+	var cholesky mat.Cholesky
+	var step mat.VecDense
+	if !cholesky.Factorize(information) || cholesky.SolveVecTo(&step, gradient) != nil {
+		return
+	}
+	for k := range m.covariance {
+		if change := step.AtVec(k); k < firstDecay {
+			m.covariance[k] += math.Log(max(1+change, 0.1)) // the step is nearly exact in the variance itself
+		} else {
+			m.covariance[k] = min(max(m.covariance[k]+min(max(change, -1), 1), leastDecay), mostDecay)
+		}
+	}
+}

@@ -1,0 +1,34 @@
+// Package order finds order statistics in linear time, by Hoare's selection.
+package order
+
+// Quantile returns the value with the share p of values under it. It reorders them.
+func Quantile(values []float64, p float64) float64 {
+	rank := min(int(p*float64(len(values))), len(values)-1)
+	Select(values, rank, func(v float64) float64 { return v })
+	return values[rank]
+}
+
+// Select reorders items so that none before the given rank has a larger key than the one there, and none after it a smaller.
+func Select[T any](items []T, rank int, key func(T) float64) {
+	for low, high := 0, len(items)-1; low < high; {
+		pivot, i, j := key(items[rank]), low, high
+		for i <= j {
+			for key(items[i]) < pivot {
+				i++
+			}
+			for key(items[j]) > pivot {
+				j--
+			}
+			if i <= j {
+				items[i], items[j] = items[j], items[i]
+				i, j = i+1, j-1
+			}
+		}
+		if j < rank {
+			low = i
+		}
+		if rank < i {
+			high = j
+		}
+	}
+}

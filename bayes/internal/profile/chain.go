@@ -1,0 +1,228 @@
+package profile
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/dense"
+)
+
+// Model is what the prior needs to know of a problem.
+type Model struct {
+	Layout retrodict.Layout
+	Signed bool
+	// Guess, if given, is the expected shape: levels then multiply it.
+	Guess []float64
+}
+
+// family is the species that ratios tie together, and the state of their profile.
+type family struct {
+	habits
+	members []int // species; each comes after its parent, and ratios[k] belongs to members[k+1]
+	ratios  []ratio
+	offset  []float64 // logarithm of the first guess, by which each level is raised
+	steps   []state
+	terms   []float64 // log prior of each step given the one before
+	// expected and doubt are the mean and deviation of the prior on the centre of the levels.
+	expected, doubt float64
+}
+
+// Chain is one Markov chain over x, the profiles behind it and their habits.
+type Chain struct {
+	// X is the current draw.
+	X []float64
+
+	layout     retrodict.Layout
+	rng        *rand.Rand
+	families   []*family
+	likelihood *Likelihood
+	slope      []float64 // of the log likelihood at X
+	edit       edit
+	scratch    scratch
+	sweeps     int
+}
+
+// NewChain starts a chain from a steady release of about the size that fits best.
+func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
+	n := len(likelihood.slopeAtZero)
+	c := &Chain{X: make([]float64, n), layout: model.Layout, rng: rng, slope: make([]float64, n), families: newFamilies(model)}
+	c.edit, c.scratch = newEdit(n, len(c.families)*model.Layout.Steps), newScratch(n, model.Layout)
+	// Every family starts at one level, so that none is expected to be large for being hard to see.
+	for _, f := range c.families {
+		for t := range f.steps {
+			f.steps[t].sign = 1
+			c.write(f, t)
+		}
+	}
+	size := likelihood.bestMultiple(c.X, model.Signed)
+	for _, f := range c.families {
+		f.expected = math.Log(size)
+		if guessed := c.guessedLevel(model, f); guessed > 0 {
+			f.expected, f.doubt = math.Log(guessed), guessDoubt
+		}
+		f.habits = habits{start: 0.1, stop: 0.1, jump: 0.1, centre: math.Log(size), spread: 1, drift: 0.3, signs: 1}
+		if model.Signed {
+			f.signs = 2
+		}
+		f.derive()
+		for k := range f.ratios {
+			place := rng.Float64()
+			for t := range f.steps {
+				f.ratios[k].place[t] = place
+			}
+		}
+		for t := range f.steps {
+			f.steps[t].level = f.centre + rng.NormFloat64()/2
+			c.write(f, t)
+		}
+		f.refreshTerms()
+	}
+	c.SetLikelihood(likelihood)
+	return c
+}
+
+// LowEnd returns the lower end of a ratio's range. A range from 0 has no logarithm, and is taken to cover three decades.
+func LowEnd(link retrodict.SpeciesLink) float64 { return cmp.Or(link.Low, link.High/1000) }
+
+func newFamilies(model Model) []*family {
+	layout := model.Layout
+	var families []*family
+	for species, root := range layout.Families() {
+		if species != root {
+			continue
+		}
+		f := &family{members: []int{root}, steps: make([]state, layout.Steps), terms: make([]float64, layout.Steps), doubt: centreDoubt}
+		for _, link := range layout.Links {
+			if parent := slices.Index(f.members, link.Parent); parent >= 0 {
+				low := LowEnd(link)
+				f.members = append(f.members, link.Child)
+				f.ratios = append(f.ratios, ratio{parent, math.Log(low), math.Log(link.High / low), 0.05, slices.Repeat([]float64{0.5}, layout.Steps)})
+			}
+		}
+		families = append(families, f)
+	}
+	for _, f := range families {
+		f.offset = guessedShape(model, f)
+	}
+	return families
+}
+
+// guessedShape returns the logarithm of a family's first guess. A tenth of the guess's mean is added to each step,
+// so that readings can still raise a step that was guessed to be empty.
+func guessedShape(model Model, f *family) []float64 {
+	shape, mean := make([]float64, model.Layout.Steps), 0.0
+	for _, v := range model.Guess {
+		mean += math.Abs(v) / float64(len(model.Guess))
+	}
+	if mean == 0 {
+		return shape
+	}
+	for t := range shape {
+		for _, species := range f.members {
+			shape[t] += math.Abs(model.Guess[model.Layout.Index(species, t)]) / float64(len(f.members))
+		}
+		shape[t] = math.Log(shape[t]/mean + 0.1)
+	}
+	return shape
+}
+
+// guessedLevel returns the factor by which a family's part of X must grow to have the first guess's total, or 0.
+func (c *Chain) guessedLevel(model Model, f *family) float64 {
+	if model.Guess == nil {
+		return 0
+	}
+	var guessed, held float64
+	for _, species := range f.members {
+		guessed += floats.Norm(c.layout.Profile(model.Guess, species), 1)
+		held += floats.Norm(c.layout.Profile(c.X, species), 1)
+	}
+	return guessed / held
+}
+
+// SetLikelihood lets the chain go on from where it is under another likelihood.
+func (c *Chain) SetLikelihood(l *Likelihood) {
+	c.likelihood = l
+	c.refreshSlope()
+}
+
+// refreshSlope clears the rounding that builds up as moves update the slope.
+func (c *Chain) refreshSlope() {
+	copy(c.slope, c.likelihood.slopeAtZero)
+	for j, v := range c.X {
+		if v != 0 {
+			dense.Axpy(c.slope, -v, c.likelihood.curvature.Row(j))
+		}
+	}
+}
+
+// amounts returns the release of each member of a family at one step, in scratch memory.
+func (c *Chain) amounts(f *family, t int) []float64 {
+	amounts := c.scratch.amounts[:len(f.members)]
+	if !f.steps[t].on() {
+		clear(amounts)
+		return amounts
+	}
+	amounts[0] = f.steps[t].sign * math.Exp(f.steps[t].level+f.offset[t])
+	for k := range f.ratios {
+		r := &f.ratios[k]
+		amounts[k+1] = amounts[r.parent] * math.Exp(r.low+r.span*r.place[t])
+	}
+	return amounts
+}
+
+func (c *Chain) write(f *family, t int) {
+	for k, v := range c.amounts(f, t) {
+		c.X[c.layout.Index(f.members[k], t)] = v
+	}
+}
+
+// signal measures what one step adds to the readings, as it stands in the profile now.
+func (c *Chain) signal(f *family, t int) (sum float64) {
+	if f.steps[t].on() {
+		for k, v := range c.amounts(f, t) {
+			sum += math.Abs(v) * c.likelihood.strength[c.layout.Index(f.members[k], t)]
+		}
+	}
+	return sum
+}
+
+// logFrom is the log density of step t given step from, which may lie outside the profile.
+func (f *family) logFrom(from, t int) float64 {
+	if from < 0 || from >= len(f.steps) {
+		return f.logFirst(f.steps[t])
+	}
+	return f.logNext(f.steps[from], f.steps[t])
+}
+
+func (f *family) refreshTerms() {
+	for t := range f.terms {
+		f.terms[t] = f.logFrom(t-1, t)
+	}
+}
+
+// Sweep makes, for each step of each profile, about one move of each kind, and then renews the habits.
+// It returns X.
+func (c *Chain) Sweep() []float64 {
+	if c.sweeps++; c.sweeps%64 == 0 {
+		c.refreshSlope()
+	}
+	for index, f := range c.families {
+		for t := range f.steps {
+			c.regrow(f, t)
+			if f.steps[t].on() {
+				c.rescaleStretches(f, t)
+			}
+			c.exchange(index, t)
+		}
+		if len(f.ratios) > 0 {
+			c.moveRatios(f)
+		}
+		c.renewHabits(f)
+	}
+	return c.X
+}

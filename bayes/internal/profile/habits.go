@@ -1,0 +1,137 @@
+package profile
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// tally is what a profile shows of its habits, once it is known which steps drifted.
+type tally struct {
+	stays, starts, stops, jumps, drifts float64
+	// Sums of levels, less the centre: over fresh steps, and over drifts from a to b.
+	fresh, freshSum, freshSquares float64
+	a, b, aa, ab, bb              float64
+}
+
+// renewHabits draws which steps drifted, and then the habits given that.
+func (c *Chain) renewHabits(f *family) {
+	var n tally
+	drifted := c.scratch.drifted
+	for t, s := range f.steps {
+		var before state
+		if t > 0 {
+			before = f.steps[t-1]
+		}
+		drifted[t] = false
+		switch {
+		case t == 0:
+		case !before.on() && !s.on():
+			n.stays++
+		case !before.on():
+			n.starts++
+		case !s.on():
+			n.stops++
+		default:
+			jump, drift := f.logWays(before, s)
+			if drifted[t] = c.rng.Float64()*(1+math.Exp(jump-drift)) < 1; !drifted[t] {
+				n.jumps++
+			}
+		}
+		a, b := before.level-f.centre, s.level-f.centre
+		if drifted[t] {
+			n.drifts, n.a, n.b, n.aa, n.ab, n.bb = n.drifts+1, n.a+a, n.b+b, n.aa+a*a, n.ab+a*b, n.bb+b*b
+		} else if s.on() {
+			n.fresh, n.freshSum, n.freshSquares = n.fresh+1, n.freshSum+b, n.freshSquares+b*b
+		}
+	}
+	c.renewChances(f, n)
+	c.renewSizes(f, n)
+	f.derive()
+	f.refreshTerms()
+	c.stretchDrifts(f)
+}
+
+func (c *Chain) renewChances(f *family, n tally) {
+	chance := func(changes, others float64) float64 {
+		return min(max(distuv.Beta{Alpha: changePrior + changes, Beta: calmSteps + others, Src: c.rng}.Rand(), 1e-9), 1-1e-9)
+	}
+	f.jump = chance(n.jumps, n.drifts)
+	// The first step depends on both other chances, so their conjugate draw is a proposal.
+	first := func(start, stop float64) float64 {
+		if f.steps[0].on() {
+			return start / (start + stop)
+		}
+		return stop / (start + stop)
+	}
+	start, stop := chance(n.starts, n.stays), chance(n.stops, n.jumps+n.drifts)
+	if c.rng.Float64()*first(f.start, f.stop) < first(start, stop) {
+		f.start, f.stop = start, stop
+	}
+}
+
+// renewSizes draws spread and drift, both log-uniform beforehand, with the centre integrated out, and then the centre.
+func (c *Chain) renewSizes(f *family, n tally) {
+	prior := f.expected - f.centre
+	weigh := func(spread, drift float64) (logDensity, mean, precision float64) {
+		memory, freshPrecision := math.Sqrt(1-drift*drift), 1/(spread*spread)
+		driftPrecision, rest := freshPrecision/(drift*drift), 1-memory
+		precision = 1/(f.doubt*f.doubt) + n.fresh*freshPrecision + n.drifts*rest*rest*driftPrecision
+		mean = (prior/(f.doubt*f.doubt) + n.freshSum*freshPrecision + rest*(n.b-memory*n.a)*driftPrecision) / precision
+		squares := n.freshSquares*freshPrecision + (n.bb-2*memory*n.ab+memory*memory*n.aa)*driftPrecision
+		return (mean*mean*precision-squares-math.Log(precision))/2 - (n.fresh+n.drifts)*math.Log(spread) - n.drifts*math.Log(drift), mean, precision
+	}
+	current, mean, precision := weigh(f.spread, f.drift)
+	for round := range 4 {
+		spread, drift := f.spread, f.drift*math.Exp(c.rng.NormFloat64()*2/math.Sqrt(2+n.drifts))
+		if round%2 == 0 { // this way keeps the size of a drifting step
+			spread *= math.Exp(c.rng.NormFloat64() * 1.5 / math.Sqrt(2+n.fresh))
+			drift = f.drift * f.spread / spread
+		}
+		if spread < leastSpread || spread > mostSpread || drift < leastDrift || drift > mostDrift {
+			continue
+		}
+		if next, m, p := weigh(spread, drift); next-current+c.rng.ExpFloat64() > 0 {
+			f.spread, f.drift, current, mean, precision = spread, drift, next, m, p
+		}
+	}
+	f.centre += mean + c.rng.NormFloat64()/math.Sqrt(precision)
+}
+
+// stretchDrifts changes the drift and, in proportion, each run of on steps about its mean, keeping the run's signal.
+// Without it a steady profile and a small drift would hold each other in place.
+func (c *Chain) stretchDrifts(f *family) {
+	old, factor := f.habits, math.Exp(c.rng.NormFloat64()*[2]float64{0.15, 0.6}[c.rng.Uint64()&1])
+	if f.drift*factor < leastDrift || f.drift*factor > mostDrift {
+		return
+	}
+	f.drift *= factor
+	f.derive()
+	freedom := 0
+	for from, to := 0, 1; from < len(f.steps); from, to = to, to+1 {
+		if !f.steps[from].on() {
+			continue
+		}
+		for to < len(f.steps) && f.steps[to].sign == f.steps[from].sign {
+			to++
+		}
+		c.open(f, from, to)
+		before, mean := c.signalOver(f, from, to), 0.0
+		for _, s := range f.steps[from:to] {
+			mean += s.level / float64(to-from)
+		}
+		for t := from; t < to; t++ {
+			f.steps[t].level = mean + factor*(f.steps[t].level-mean)
+		}
+		if before > 0 {
+			shift := math.Log(before / c.signalOver(f, from, to))
+			for t := from; t < to; t++ {
+				f.steps[t].level += shift
+			}
+		}
+		freedom += to - from - 1
+	}
+	if !c.decide(float64(freedom) * math.Log(factor)) {
+		f.habits = old
+	}
+}

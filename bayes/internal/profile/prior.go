@@ -1,0 +1,156 @@
+// Package profile holds the default method's prior on release profiles, and samples x from it under a Gaussian likelihood.
+//
+// Species tied by ratios form a family, which has one profile. At each step the profile is off or on. An off step
+// stays off or starts at a fresh level; an on step stops, jumps to a fresh level, or drifts from the last one.
+// Fresh levels are log-normal, and drift keeps that distribution. The chances of starting, stopping and jumping, the
+// size of the drift, and the centre and spread of the levels are all learned. Each ratio walks at random, on a
+// logarithmic scale, between the ends of its range.
+package profile
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/retrodict/retrodict/bayes/internal/knob"
+)
+
+// The priors of what is learned. Levels are natural logarithms.
+var (
+	// The spread of levels runs from a factor of 1.6, under which a jump is no jump, to a factor of 12.
+	leastSpread, mostSpread = knob.K("SPLO", 0.5), knob.K("SPHI", 2.5)
+	// Drift in a step runs from 2% of the spread, a steady release, to all of it, which leaves no memory.
+	leastDrift, mostDrift = knob.K("DRLO", 0.02), 1.0
+	// A ratio moves by between 1% and 30% of its range in a step.
+	leastWander, mostWander = knob.K("WALO", 0.01), knob.K("WAHI", 0.3)
+	// The typical level may be a thousand times more or less than the constant release that fits best.
+	centreDoubt = 3.5
+	// A first guess may be twenty times too large or too small.
+	guessDoubt = 1.5
+	// Before any data, the chances of change are as if a few steps had passed with one change of each kind.
+	calmSteps   = knob.K("CALM", 3)
+	changePrior = knob.K("CHG", 0.5)
+)
+
+// state is one step of a profile. Its sign is 0 when it is off, and its level then means nothing.
+type state struct {
+	sign  float64
+	level float64
+}
+
+func (s state) on() bool { return s.sign != 0 }
+
+// habits are the learned constants of one family's profile. The chain that they define reads the same backwards.
+type habits struct {
+	start, stop, jump float64 // chances a step; jump is given that the step stays on
+	centre, spread    float64 // of the levels
+	drift             float64 // deviation of a drifting step, as a share of spread
+	signs             float64 // 2 if x may be negative, else 1
+
+	// derived
+	memory, driftSize                                            float64
+	logStay, logStart, logStop, logJump, logDrift, logOn, logOff float64
+}
+
+const logSqrt2Pi = 0.9189385332046728
+
+func (h *habits) derive() {
+	h.memory, h.driftSize = math.Sqrt(1-h.drift*h.drift), h.drift*h.spread
+	fresh := -math.Log(h.signs*h.spread) - logSqrt2Pi
+	h.logStay, h.logStop = math.Log1p(-h.start), math.Log(h.stop)
+	h.logStart = math.Log(h.start) + fresh
+	h.logJump = math.Log((1-h.stop)*h.jump) + fresh
+	h.logDrift = math.Log((1-h.stop)*(1-h.jump)/h.driftSize) - logSqrt2Pi
+	h.logOn, h.logOff = math.Log(h.start/(h.start+h.stop))+fresh, math.Log(h.stop/(h.start+h.stop))
+}
+
+func (h *habits) freshEnergy(level float64) float64 {
+	z := (level - h.centre) / h.spread
+	return z * z / 2
+}
+
+func (h *habits) driftMean(from float64) float64 { return h.centre + h.memory*(from-h.centre) }
+
+// logFirst is the log density of a step with nothing before it.
+func (h *habits) logFirst(s state) float64 {
+	if !s.on() {
+		return h.logOff
+	}
+	return h.logOn - h.freshEnergy(s.level)
+}
+
+// logWays returns the log densities of reaching one on step from another by a jump and by drift.
+func (h *habits) logWays(from, to state) (jump, drift float64) {
+	jump = h.logJump - h.freshEnergy(to.level)
+	if from.sign != to.sign {
+		return jump, math.Inf(-1)
+	}
+	z := (to.level - h.driftMean(from.level)) / h.driftSize
+	return jump, h.logDrift - z*z/2
+}
+
+// logNext is the log density of a step given its neighbour.
+func (h *habits) logNext(from, to state) float64 {
+	switch {
+	case !from.on() && !to.on():
+		return h.logStay
+	case !from.on():
+		return h.logStart - h.freshEnergy(to.level)
+	case !to.on():
+		return h.logStop
+	}
+	jump, drift := h.logWays(from, to)
+	larger, gap := max(jump, drift), -math.Abs(jump-drift)
+	if gap < -30 {
+		return larger
+	}
+	return larger + math.Log(1+math.Exp(gap))
+}
+
+func (h *habits) drawFresh(rng *rand.Rand) state {
+	s := state{1, h.centre + h.spread*rng.NormFloat64()}
+	if h.signs == 2 && rng.Uint64()&1 == 0 {
+		s.sign = -1
+	}
+	return s
+}
+
+func (h *habits) drawDrift(rng *rand.Rand, from state) state {
+	return state{from.sign, h.driftMean(from.level) + h.driftSize*rng.NormFloat64()}
+}
+
+// drawNext draws a step given its neighbour.
+func (h *habits) drawNext(rng *rand.Rand, from state) state {
+	switch u := rng.Float64(); {
+	case !from.on() && u >= h.start, from.on() && u < h.stop:
+		return state{}
+	case !from.on() || rng.Float64() < h.jump:
+		return h.drawFresh(rng)
+	}
+	return h.drawDrift(rng, from)
+}
+
+// ratio is one species over its parent, as a walk of the logarithm that is reflected at the ends of the range.
+// At any one step it is therefore log-uniform in the range.
+type ratio struct {
+	parent    int // among the family's members
+	low, span float64
+	wander    float64   // deviation of a step, as a share of span
+	place     []float64 // in the range at each step, from 0 to 1
+}
+
+// logStep is the log density of a step of the walk, less the logarithm of wander and a constant.
+func (r *ratio) logStep(from, to float64) float64 {
+	scale := 0.5 / (r.wander * r.wander)
+	direct := -(to - from) * (to - from) * scale
+	// The paths by way of each end add to the direct one.
+	mirrored := 0.0
+	for _, gap := range [2]float64{4 * from * to * scale, 4 * (1 - from) * (1 - to) * scale} {
+		if gap < 20 {
+			mirrored += math.Exp(-gap)
+		}
+	}
+	if mirrored == 0 {
+		return direct
+	}
+	return direct + math.Log(1+mirrored)
+}

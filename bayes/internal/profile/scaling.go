@@ -1,0 +1,172 @@
+package profile
+
+import (
+	"math"
+
+	"github.com/retrodict/retrodict"
+)
+
+// scratch is the memory that moves work in.
+type scratch struct {
+	amounts []float64
+	states  []state
+	drifted []bool
+	groupOf []int
+	groups  groups
+}
+
+const mostStretches = 8
+
+func newScratch(n int, layout retrodict.Layout) scratch {
+	k := max(mostStretches, layout.Species)
+	return scratch{
+		make([]float64, layout.Species), make([]state, layout.Steps), make([]bool, layout.Steps), make([]int, layout.Species),
+		groups{
+			columns: make([]int, 0, n), ends: make([]int, 0, k), curvature: make([]float64, k*k), factor: make([]float64, k*k),
+			slope: make([]float64, k), mean: make([]float64, k), change: make([]float64, k), back: make([]float64, k),
+		},
+	}
+}
+
+// groups proposes to multiply each of a few groups of unknowns by its own factor 1 + change. The likelihood is exactly
+// Gaussian in the changes, so the proposal follows it along any ridge; a weak prior stands in where it says nothing.
+type groups struct {
+	columns, ends             []int
+	curvature, factor         []float64
+	slope, mean, change, back []float64
+}
+
+func (g *groups) reset() { g.columns, g.ends = g.columns[:0], g.ends[:0] }
+
+// add puts the on steps of some members of a family into the open group.
+func (c *Chain) add(f *family, members []int, from, to int) {
+	g := &c.scratch.groups
+	for t := from; t < to; t++ {
+		for k := 0; f.steps[t].on() && k < len(members); k++ {
+			g.columns = append(g.columns, c.layout.Index(members[k], t))
+		}
+	}
+}
+
+func (g *groups) closeGroup() { g.ends = append(g.ends, len(g.columns)) }
+
+// propose returns the logarithms of the factors, and the log odds of the way back. It fails on a factor under 0.
+func (c *Chain) propose(reach float64) (shifts []float64, logOdds float64, ok bool) {
+	g := &c.scratch.groups
+	k := len(g.ends)
+	curvature, slope, change, back := g.curvature[:k*k], g.slope[:k], g.change[:k], g.back[:k]
+	clear(curvature)
+	clear(slope)
+	for a, at := 0, 0; a < k; a++ {
+		for ; at < g.ends[a]; at++ {
+			i := g.columns[at]
+			row := c.likelihood.curvature.Row(i)
+			slope[a] += c.X[i] * c.slope[i]
+			for b, other := 0, 0; b <= a; b++ {
+				sum := 0.0
+				for ; other < g.ends[b]; other++ {
+					j := g.columns[other]
+					sum += row[j] * c.X[j]
+				}
+				curvature[a*k+b] += c.X[i] * sum
+			}
+		}
+	}
+	height := g.fit(k, reach)
+	for a := range k {
+		z := c.rng.NormFloat64()
+		change[a], logOdds = g.mean[a]+z, logOdds+z*z/2
+	}
+	for a := k - 1; a >= 0; a-- {
+		for b := a + 1; b < k; b++ {
+			change[a] -= g.factor[b*k+a] * change[b]
+		}
+		if change[a] /= g.factor[a*k+a]; !(change[a] > -1) {
+			return nil, 0, false
+		}
+	}
+	// The same Gaussian, as seen from the proposed point.
+	for a := range k {
+		for b := range k {
+			slope[a] -= curvature[max(a, b)*k+min(a, b)] * change[b]
+		}
+	}
+	for a := range k {
+		slope[a] *= 1 + change[a]
+		back[a] = 1/(1+change[a]) - 1
+		for b := 0; b <= a; b++ {
+			curvature[a*k+b] *= (1 + change[a]) * (1 + change[b])
+		}
+	}
+	logOdds += math.Log(g.fit(k, reach) / height)
+	for a := range k {
+		z := -g.mean[a]
+		for b := a; b < k; b++ {
+			z += g.factor[b*k+a] * back[b]
+		}
+		change[a] = math.Log(1 + change[a])
+		logOdds -= z*z/2 + 2*change[a]
+	}
+	return change, logOdds, true
+}
+
+// fit factors curvature + I/reach² as LLᵀ, sets mean = L⁻¹·slope, and returns the determinant of L.
+// These matrices are mostly smaller than one block of package dense.
+func (g *groups) fit(k int, reach float64) (determinant float64) {
+	determinant = 1
+	for a := range k {
+		row := g.factor[a*k:][:a+1]
+		copy(row, g.curvature[a*k:])
+		row[a] += 1 / (reach * reach)
+		g.mean[a] = g.slope[a]
+		for b := range a {
+			for i, v := range g.factor[b*k:][:b] {
+				row[b] -= row[i] * v
+			}
+			row[b] /= g.factor[b*k+b]
+			row[a] -= row[b] * row[b]
+			g.mean[a] -= row[b] * g.mean[b]
+		}
+		row[a] = math.Sqrt(row[a])
+		g.mean[a] /= row[a]
+		determinant *= row[a] * reach
+	}
+	return determinant
+}
+
+// rescaleStretches rescales a few neighbouring stretches around step t together.
+func (c *Chain) rescaleStretches(f *family, t int) {
+	count, length := min(mostStretches, c.stretch(mostStretches)+int(c.rng.Uint64()&1)), c.stretch(min(len(f.steps), 32))
+	if count*length > 48 {
+		count = 48 / length
+	}
+	first := t - c.rng.IntN(count*length)
+	bounds := func(k int) int { return min(max(first+k*length, 0), len(f.steps)) }
+	g := &c.scratch.groups
+	g.reset()
+	var stretches [mostStretches]int
+	for k := range count {
+		before := len(g.columns)
+		if c.add(f, f.members, bounds(k), bounds(k+1)); len(g.columns) > before {
+			stretches[len(g.ends)] = k
+			g.closeGroup()
+		}
+	}
+	// The cuts may fall inside a drift or at jumps, so both sizes of step are tried.
+	reach := f.driftSize / 2
+	if c.rng.Uint64()&3 == 0 {
+		reach = f.spread / 3
+	}
+	shifts, logOdds, ok := c.propose(reach)
+	if !ok {
+		return
+	}
+	for a, shift := range shifts {
+		from, to := bounds(stretches[a]), bounds(stretches[a]+1)
+		c.open(f, from, to)
+		for t := from; t < to; t++ {
+			f.steps[t].level += shift
+		}
+	}
+	c.decide(logOdds)
+}

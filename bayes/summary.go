@@ -1,0 +1,104 @@
+package bayes
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/bayes/internal/knob"
+	"github.com/retrodict/retrodict/bayes/internal/order"
+	"github.com/retrodict/retrodict/bayes/internal/profile"
+	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/parallel"
+)
+
+// visibilityOf is [retrodict.Layout.Visibility], except that a step is also seen when the readings show
+// its own estimate plainly, or would show its first guess.
+func visibilityOf(p *retrodict.Problem, strength []float64, d draws) []float64 {
+	const plainly = 3
+	layout, median, column := p.Layout(), make([]float64, d.Cols), make([]float64, d.Rows)
+	for j := range median {
+		median[j] = order.Quantile(d.column(column, j), 0.5)
+	}
+	visibility, family := layout.Visibility(strength, median), layout.Families()
+	for species, root := range family {
+		for step := range layout.Steps {
+			j := layout.Index(species, step)
+			size := math.Abs(median[j]) / plainly
+			if p.FirstGuess != nil {
+				size = max(size, math.Abs(p.FirstGuess[j]))
+			}
+			for other, its := range family {
+				if k := layout.Index(other, step); its == root {
+					visibility[k] = max(visibility[k], strength[j]*size)
+				}
+			}
+		}
+	}
+	return visibility
+}
+
+// holdUnseen replaces what the prior alone drew for unseen steps by the first guess, or by 0.
+func holdUnseen(d draws, visibility, guess []float64) {
+	for j, v := range visibility {
+		for i := 0; v < 1 && i < d.Rows; i++ {
+			if d.Row(i)[j] = 0; guess != nil {
+				d.Row(i)[j] = guess[j]
+			}
+		}
+	}
+}
+
+var kWindow = knob.K("WINDOW", 0.5)
+
+// summarise returns the estimate: for each step, the mean of half its draws in order of size. It is the middle half,
+// moved up or down for a whole family of species until their steps sum to their median total. Unlike the mean this is
+// exactly zero where a release is unlikely; unlike the median it adds up; and like both it keeps each ratio in its range.
+func summarise(d draws, layout retrodict.Layout) []float64 {
+	sorted, x := dense.New(d.Cols, d.Rows), make([]float64, d.Cols)
+	parallel.Ranges(d.Cols, 16, func(_, from, to int) {
+		for j := from; j < to; j++ {
+			slices.Sort(d.column(sorted.Row(j), j))
+		}
+	})
+	half, family := max(1, int(kWindow*float64(d.Rows))), layout.Families()
+	for _, root := range slices.Compact(slices.Sorted(slices.Values(family))) {
+		members, byRank := make([]float64, d.Cols), make([]float64, d.Rows)
+		for species, its := range family {
+			if its == root {
+				floats.Add(members, layout.Selector(species))
+			}
+		}
+		sorted.AddMulVecT(byRank, members)
+		median := order.Quantile(d.sums(members), 0.5)
+		first, sum := 0, floats.Sum(byRank[:half])
+		for ; sum < median*float64(half) && first+half < d.Rows; first++ {
+			sum += byRank[first+half] - byRank[first]
+		}
+		for j, member := range members {
+			if window := sorted.Row(j)[first:][:half]; member > 0 {
+				if x[j] = window[0]; window[0] != window[half-1] {
+					x[j] = floats.Sum(window) / float64(half)
+				}
+			}
+		}
+	}
+	return x
+}
+
+// judgeRatios credits the data with a ratio whose 90% interval covers less than half of its range, on a logarithmic
+// scale, and stays clear of both ends.
+func judgeRatios(d draws, layout retrodict.Layout) []retrodict.RatioEvidence {
+	evidence := make([]retrodict.RatioEvidence, len(layout.Links))
+	for _, link := range layout.Links {
+		low := profile.LowEnd(link)
+		lower, upper := d.Quotient(layout.Selector(link.Child), layout.Selector(link.Parent), 0.9)
+		width := math.Log(upper / lower)
+		// A distribution that an end cuts off comes within a sixth of its own width of that end.
+		isClear := min(math.Log(lower/low), math.Log(link.High/upper)) > width/6
+		evidence[link.Ratio].FromData = width < math.Log(link.High/low)/2 && isClear
+	}
+	return evidence
+}
