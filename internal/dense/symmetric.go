@@ -115,3 +115,10 @@ func (s *Symmetric) ProductQuadratic(t *Symmetric, x []float64) float64 {
 	}
 	return total
 }
+
+// AddRowTo adds row i of s to dst.
+func (s *Symmetric) AddRowTo(dst []float64, i int) {
+	for j := range s.n {
+		dst[j] += s.At(i, j)
+	}
+}
