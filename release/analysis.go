@@ -107,7 +107,7 @@ func Analyse(ctx context.Context, c *Case, options *Options) (*Analysis, error) 
 	}
 	method := options.Method
 	if method == nil {
-		method = bayes.LSAPC{}
+		method = bayes.Auto{}
 	}
 	result, err := retrodict.Solve(ctx, &c.Problem, method, &options.Settings)
 	if err != nil && !errors.Is(err, retrodict.ErrNotConverged) {
@@ -147,15 +147,6 @@ func (c *Case) SpeciesNames() []string {
 	return c.Species
 }
 
-// selector returns weights that sum the steps of one species.
-func selector(layout retrodict.Layout, species int) []float64 {
-	weights := make([]float64, layout.Species*layout.Steps)
-	for step := range layout.Steps {
-		weights[layout.Index(species, step)] = 1
-	}
-	return weights
-}
-
 // Interval estimates Σ weights[i]·x[i], such as the release within one day. It needs one weight an unknown.
 func (a *Analysis) Interval(weights []float64) Interval {
 	sum := Interval{math.NaN(), math.NaN(), math.NaN()}
@@ -176,7 +167,7 @@ func (a *Analysis) addTotals() {
 		unseen[column] = true
 	}
 	for species, name := range a.Case.SpeciesNames() {
-		weights := selector(layout, species)
+		weights := layout.Selector(species)
 		total := Total{Name: name, Interval: a.Interval(weights), Period: period(layout.Profile(a.Result.X, species)), Truth: math.NaN()}
 		for step := range layout.Steps {
 			if unseen[layout.Index(species, step)] {
@@ -228,7 +219,7 @@ func (a *Analysis) addRatios() {
 			Truth: a.Totals[above].Truth / a.Totals[below].Truth,
 		}
 		if a.Result.Posterior != nil {
-			ratio.Lower, ratio.Upper = a.Result.Posterior.Quotient(selector(layout, above), selector(layout, below), a.Level)
+			ratio.Lower, ratio.Upper = a.Result.Posterior.Quotient(layout.Selector(above), layout.Selector(below), a.Level)
 		}
 		if i < len(a.Result.Ratios) {
 			ratio.DecidedBy = ByRange

@@ -47,7 +47,7 @@ func methodTable() []methodEntry {
 	)
 	return []methodEntry{
 		{"auto", "the default: learns its priors and the errors of the transport model", "first-guess level ratio background ensemble",
-			func(*methodSettings) retrodict.Method { return bayes.LSAPC{} }},
+			func(*methodSettings) retrodict.Method { return bayes.Auto{} }},
 		{"ls-apc", "sparse or smooth profiles (Tichý et al., 2016)", variational,
 			func(s *methodSettings) retrodict.Method { return bayes.LSAPC{Options: s.variational} }},
 		{"ls-apci", "species linked by the ranges of their ratios", variational + "ratio free-precisions",
@@ -68,6 +68,8 @@ func methodTable() []methodEntry {
 			func(*methodSettings) retrodict.Method { return penalty.NNLS{} }},
 		{"ols", "least squares with no constraint", "first-guess background",
 			func(*methodSettings) retrodict.Method { return penalty.OLS{} }},
+		{"gibbs", "samples the model of ls-apc, or with ratios that of ls-apci, without approximation", "first-guess level hyper ratio",
+			func(s *methodSettings) retrodict.Method { return bayes.Gibbs{Hyper: s.variational.Hyper} }},
 	}
 }
 
