@@ -80,16 +80,31 @@ func (p *Projector) Apply(dst, x []float32) {
 func (p *Projector) integrateLines(x []float32, bundle, from, to int) {
 	n := p.size
 	lines := p.lines[bundle*n:][from:to]
-	for j, line := range lines {
-		if slopes := line.slopes[1:][:n]; bundle == 0 {
-			copy(slopes, x[(from+j)*n:])
-		} else {
-			column := x[from+j:]
-			for i := range slopes {
-				slopes[i] = column[i*n]
-			}
+	if bundle == 0 {
+		for j, line := range lines {
+			copy(line.slopes[1:][:n], x[(from+j)*n:])
 		}
+	} else {
+		copyColumns(lines, x[from:], n)
+	}
+	for _, line := range lines {
 		line.accumulate(p.bounds[:n+1])
+	}
+}
+
+// copyColumns sets the slopes of the lines to the first columns of a square image. Four at a time share each cache line.
+func copyColumns(lines []integral, x []float32, n int) {
+	for ; len(lines) >= 4; lines, x = lines[4:], x[4:] {
+		a, b, c, d := lines[0].slopes[1:][:n], lines[1].slopes[1:][:n], lines[2].slopes[1:][:n], lines[3].slopes[1:][:n]
+		for i := range a {
+			row := (*[4]float32)(x[i*n:])
+			a[i], b[i], c[i], d[i] = row[0], row[1], row[2], row[3]
+		}
+	}
+	for j, line := range lines {
+		for i := range n {
+			line.slopes[1+i] = x[i*n+j]
+		}
 	}
 }
 

@@ -26,11 +26,11 @@ func padded(n int) int { return (n + sweepLanes - 1) / sweepLanes * sweepLanes }
 func (t integral) accumulate(bounds []float32) {
 	// The intercept changes only where the slope does, which keeps the integral continuous.
 	intercepts, slopes := t.intercepts[1:][:len(bounds)], t.slopes[1:][:len(bounds)]
-	var intercept, before float64
+	var intercept, before float32
 	for c, bound := range bounds {
-		slope := float64(slopes[c])
-		intercept += (before - slope) * float64(bound)
-		intercepts[c], before = float32(intercept), slope
+		slope := slopes[c]
+		intercept += (before - slope) * bound
+		intercepts[c], before = intercept, slope
 	}
 }
 

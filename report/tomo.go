@@ -47,12 +47,12 @@ func (t Tomo) peakSNR(image []float32) float64 {
 
 func (t Tomo) facts() Table {
 	scan, slice := t.Scan, t.Slices[t.shown()]
-	beam, image := "parallel beam", fmt.Sprintf("%d × %d pixels of %g", scan.Size, scan.Size, scan.Pixel)
+	beam, image := "parallel beam", fmt.Sprintf("%d × %d pixels, each %g wide", scan.Size, scan.Size, scan.Pixel)
 	if scan.Fan() {
 		beam = "fan beam"
 	}
 	if len(t.Slices) > 1 {
-		image = fmt.Sprintf("%d slices of %s; the figures below are of slice %d, counted from 0", len(t.Slices), image, t.shown())
+		image = fmt.Sprintf("%d slices of %s; below, slice %d (from 0)", len(t.Slices), image, t.shown())
 	}
 	rows := [][]string{
 		{"Scan", fmt.Sprintf("%d views from %.4g° to %.4g°, %d detector pixels, %s", len(scan.Angles),

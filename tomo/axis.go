@@ -74,7 +74,8 @@ func (r *readings) swingCentre() (column float64, found bool) {
 	threshold := max(airShare, 5*r.roughness())
 	var design, centres []float64
 	for view, row := range slices.Collect(slices.Chunk(r.values, r.Detectors)) {
-		shadow := func(v float32) bool { return float64(v) > max(left, right)+min(threshold, 0.5) }
+		least := min(threshold, float64(slices.Max(row))/2)
+		shadow := func(v float32) bool { return float64(v) > max(left, right)+least }
 		from, to := slices.IndexFunc(row, shadow), len(row)-1
 		if from < 0 {
 			continue
@@ -109,29 +110,38 @@ func (r *readings) mirrorCentre(ctx context.Context, turn *circle) (column float
 	for i := 1; i < min(views, count-1); i++ {
 		asked = append(asked, turn.views[i*(count-1)/min(views, count-1)])
 	}
-	least := max(4, n/10) // Columns that must overlap.
-	var misses []float64
-	for twice := least; twice <= 2*(n-1)-least && ctx.Err() == nil; twice++ {
-		misses = append(misses, r.mirrorMiss(turn, asked, twice))
+	search := func(from, to, stride int) (twice int, misses []float64) {
+		for twice := from; twice <= to && ctx.Err() == nil; twice++ {
+			misses = append(misses, r.mirrorMiss(turn, asked, twice, stride))
+		}
+		if len(misses) < 3 {
+			return from, nil
+		}
+		best := slices.Index(misses, slices.Min(misses))
+		if best == 0 || best == len(misses)-1 || misses[best] > 0.5 {
+			return from, nil
+		}
+		return from + best, misses[best-1 : best+2]
 	}
-	if len(misses) < 3 {
+	// The wide search asks only some columns, of which a tenth must overlap their mirror images.
+	overlap, near := max(4, n/10), 4+n/100
+	twice, misses := search(overlap, 2*(n-1)-overlap, 1+n/200)
+	if misses != nil {
+		twice, misses = search(twice-near, twice+near, 1)
+	}
+	if misses == nil {
 		return 0, false
 	}
-	best := slices.Index(misses, slices.Min(misses))
-	if best < 1 || best == len(misses)-1 || misses[best] > 0.5 {
-		return 0, false
-	}
-	before, at, after := misses[best-1], misses[best], misses[best+1]
-	return (float64(least+best) + (before-after)/(2*(before-2*at+after))) / 2, true
+	return (float64(twice) + (misses[0]-misses[2])/(2*(misses[0]-2*misses[1]+misses[2]))) / 2, true
 }
 
 // mirrorMiss compares readings with those of the opposite rays, for an axis at twice/2. It is 0 if they agree,
 // and about 1 if they are unrelated.
-func (r *readings) mirrorMiss(turn *circle, views []int, twice int) float64 {
+func (r *readings) mirrorMiss(turn *circle, views []int, twice, stride int) float64 {
 	g, n := r.Geometry, r.Detectors
 	g.AxisOffset = float64(twice-n+1) / 2
 	var gaps, sum, squares, count float64
-	for k := max(0, twice-n+1); k <= min(n-1, twice); k++ {
+	for k := max(0, twice-n+1); k <= min(n-1, twice); k += stride {
 		fan := g.FanAngle(float64(k))
 		for _, view := range views {
 			before, after, share, ok := turn.around(r.Angles[view] + math.Pi - 2*fan)

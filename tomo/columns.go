@@ -22,18 +22,60 @@ func (r *readings) dropBadColumns() (bad []int) {
 	if len(r.Angles) < leastColumnViews || n <= 4*columnReach {
 		return nil
 	}
+	drop := func(column int) {
+		bad = append(bad, column)
+		for view := range r.Angles {
+			r.observed[view*n+column] = 0
+		}
+	}
+	for _, k := range r.deadBands() {
+		drop(k)
+	}
+	r.fillGaps()
 	excess := r.columnExcess()
 	limit := float32(max(6*edge.Deviation(slices.Clone(excess)), 1.5*r.roughness()))
 	for k, e := range excess {
 		if vec.Abs(e) > limit && (!mirrored(excess, k, r.Axis(), limit) || r.stuck(k)) {
-			bad = append(bad, k)
-			for view := range r.Angles {
-				r.observed[view*n+k] = 0
-			}
+			drop(k)
 		}
 	}
 	r.fillGaps()
-	return bad
+	slices.Sort(bad)
+	return slices.Compact(bad)
+}
+
+// deadBands returns the runs of columns, however wide, that hold one number in all views and break off from the
+// changing readings on both sides.
+func (r *readings) deadBands() (dead []int) {
+	n := r.Detectors
+	constant := func(column int) bool {
+		for i := column; i < len(r.values); i += n {
+			if r.values[i] != r.values[column] {
+				return false
+			}
+		}
+		return true
+	}
+	breaksOff := func(band, beside int) bool {
+		steps := make([]float32, len(r.Angles))
+		for view := range steps {
+			steps[view] = vec.Abs(r.values[view*n+beside] - r.values[band])
+		}
+		return !constant(beside) && quantile(steps, 0.5) > 2*airShare
+	}
+	for from := 1; from < n-1; from++ {
+		to := from
+		for to < n && r.values[to] == r.values[from] && constant(to) {
+			to++
+		}
+		if to > from && to < n && breaksOff(from, from-1) && breaksOff(from, to) {
+			for k := from; k < to; k++ {
+				dead = append(dead, k)
+			}
+		}
+		from = max(from, to-1)
+	}
+	return dead
 }
 
 // columnExcess returns the median, over the views, of each column's excess over the median of those around it.

@@ -22,10 +22,12 @@ func (r *readings) doubts(method Method, s *Slice) (warnings []retrodict.Warning
 		warn("transposed", "the sinogram looks transposed: its columns have equal sums, as views do, and its rows do not; it needs one row a view")
 	case ends > 0.8 && float64(ends) > 1.1*stat.Mean(columns, nil)/float64(len(rows)):
 		warn("counts", "the sinogram is highest at the detector's ends, so it looks like raw counts; give the flat field, or take −log of the transmission")
-	case r.truncated() && float64(r.Size) < 1.2*float64(r.Detectors)*r.PitchAtAxis():
-		warn("truncated", "the object reaches past the detector's ends, which brightens the image's rim; a larger image size makes room for it")
+	case quantile(r.values, 0.5)+quantile(r.values, 0.05)+quantile(r.values, 0.95) < -0.5:
+		warn("negative", "the sinogram is mostly negative, and matter only adds to a line integral; it needs −log of the transmission")
+	case r.truncated():
+		warn("truncated", "the object reaches past the detector's ends, so its edges are reliable but the attenuation may be off by a smooth shade")
 	case method == Auto && s.Noise > 3*r.roughness() && s.Noise > 0.01:
-		warn("misfit", "the image misses the readings by %.0f times their noise; check the axis, the angles and the geometry", s.Noise/r.roughness())
+		warn("misfit", "the image misses the readings by %.0f times their noise; check the axis, the angles, the geometry and the image size", s.Noise/r.roughness())
 	}
 	return warnings
 }

@@ -200,12 +200,12 @@ func (l *loader) readAngles(ctx context.Context, spec string, own bool) ([]float
 	return degrees, nil
 }
 
-// parseRange reads FROM:TO:COUNT. Any text of numbers and colons counts as an attempt at one.
+// parseRange reads FROM:TO:COUNT. A number, or text that starts with two, counts as an attempt at one.
 func parseRange(spec string) (degrees []float64, isRange bool, err error) {
 	var numbers []float64
 	for part := range strings.SplitSeq(spec, ":") {
 		number, err := strconv.ParseFloat(strings.TrimSpace(part), 64)
-		if err != nil {
+		if err != nil && len(numbers) < 2 {
 			return nil, false, nil
 		}
 		numbers = append(numbers, number)

@@ -7,8 +7,10 @@ const (
 	coarsestSize, levelsSize = 40, 90
 	// surveySize bounds the grid on which the levels are first estimated.
 	surveySize = 300
-	// A round takes this many conjugate-gradient steps, or more if the views leave out a wedge of directions.
-	usualSteps, wedgeSteps = 8, 14
+	// A round takes this many conjugate-gradient steps, and a free stage ends at this tolerance.
+	usualSteps, usualTolerance = 8, 4e-3
+	// Where the views leave out a wedge of directions, the image settles slowly.
+	wedgeSteps, wedgeTolerance = 14, 2e-3
 )
 
 // stage is the work on one grid.
@@ -37,13 +39,13 @@ const mostMomentum = 0.85
 // schedule returns the stages that are free of levels, and those that are bound to them. Both run from coarse grids to
 // fine ones. The coarse ones settle, cheaply, the broad shapes that few or limited views determine only weakly.
 func schedule(data *readings, withLevels bool) (free, bound []stage) {
-	grids, steps := pyramid(data, coarsestSize), usualSteps
+	grids, steps, tolerance := pyramid(data, coarsestSize), usualSteps, usualTolerance
 	if !withLevels && !newCircle(data.Angles, math.Pi).closed {
-		steps = wedgeSteps
+		steps, tolerance = wedgeSteps, wedgeTolerance
 	}
 	for i, grid := range grids {
 		if !withLevels || i == 0 || grid.Size <= surveySize {
-			free = append(free, freeStage(grid, steps, grid == data))
+			free = append(free, freeStage(grid, steps, tolerance, grid == data))
 		}
 		if withLevels && (grid == data || grids[i+1].Size > levelsSize) {
 			bound = append(bound, boundStage(grid, len(bound)))
@@ -52,14 +54,14 @@ func schedule(data *readings, withLevels bool) (free, bound []stage) {
 	return free, bound
 }
 
-func freeStage(data *readings, steps int, finest bool) stage {
+func freeStage(data *readings, steps int, tolerance float64, finest bool) stage {
 	// A coarse grid leaves detail in the residual, which passes for noise. A milder prior keeps that from feeding on itself.
-	s := stage{data: data, rounds: make([]round, 50), steps: steps, firmness: 0.75, tolerance: 2e-3}
+	s := stage{data: data, rounds: make([]round, 50), steps: steps, firmness: 0.75, tolerance: tolerance}
 	if finest {
 		s.rounds, s.firmness = s.rounds[:30], 1
 	}
 	for i := range s.rounds {
-		s.rounds[i] = round{trend: i == 3, probe: finest && i == 2, strict: i >= 5}
+		s.rounds[i] = round{trend: i == 3, probe: finest && i == 2, strict: i >= 4}
 		if i >= 2 {
 			s.rounds[i].momentum = min(mostMomentum, float32(i)/float32(i+3))
 		}
@@ -72,6 +74,9 @@ func freeStage(data *readings, steps int, finest bool) stage {
 func boundStage(data *readings, height int) stage {
 	count := max(10, 60>>max(0, height-1))
 	s := stage{data: data, rounds: make([]round, count), steps: usualSteps, firmness: 0.6}
+	if data.Size <= 2*levelsSize {
+		s.steps = wedgeSteps
+	}
 	for i := range s.rounds {
 		s.rounds[i] = round{pull: float64(i+1) / float64(count), trend: i == count/2 && height > 0, strict: i > count/2 && data.Pixel == 1}
 		if i >= 2 {

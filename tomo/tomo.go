@@ -162,15 +162,24 @@ func Reconstruct(ctx context.Context, scan *Scan, options *Options) (*Result, er
 }
 
 // reconstructSlice works in the units of the readings. It tells advance each share of its work as it is done.
-func reconstructSlice(ctx context.Context, data *readings, method Method, levels int, advance func(share float64)) (Slice, error) {
-	switch method {
-	case FBP:
+func reconstructSlice(ctx context.Context, data *readings, method Method, levels int, advance func(share float64)) (slice Slice, err error) {
+	if method == FBP {
 		defer advance(1)
 		return filteredBackProjection(ctx, data)
-	case Tikhonov:
-		return tikhonov(ctx, data, advance)
 	}
-	return auto(ctx, data, levels, advance)
+	size := data.Size
+	if err := data.widenToObject(ctx); err != nil {
+		return Slice{}, err
+	}
+	if method == Tikhonov {
+		slice, err = tikhonov(ctx, data, advance)
+	} else {
+		slice, err = auto(ctx, data, levels, advance)
+	}
+	if err == nil {
+		slice.Image = crop(slice.Image, data.Size, size)
+	}
+	return slice, err
 }
 
 // restoreUnits takes a slice from the units of the readings to the user's.

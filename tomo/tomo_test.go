@@ -151,6 +151,29 @@ func TestBadReadingsCostLittle(t *testing.T) {
 	}
 }
 
+func TestWideDeadBandIsLeftOut(t *testing.T) {
+	scan := simulate(phantom.Head(5), 30)
+	for view := range 30 {
+		clear(scan.Sinograms[0][view*size:][40:46])
+	}
+	if got := reconstruct(t, scan, tomo.Options{}).BadColumns; !slices.Equal(got, []int{40, 41, 42, 43, 44, 45}) {
+		t.Errorf("the bad columns are %v", got)
+	}
+}
+
+func TestSmallerImageIsACrop(t *testing.T) {
+	scan := simulate(phantom.Head(6), 30)
+	whole := reconstruct(t, scan, tomo.Options{}).Image
+	scan.Size = size / 2
+	var want []float32
+	for y := range scan.Size {
+		want = append(want, whole[(y+size/4)*size+size/4:][:scan.Size]...)
+	}
+	if score := decibels(reconstruct(t, scan, tomo.Options{}).Image, want); score < 40 {
+		t.Errorf("the crop agrees to %.1f dB", score)
+	}
+}
+
 func TestTrueRingsAndWiresAreKept(t *testing.T) {
 	object := phantom.Phantom{{Density: 1, A: 0.8, B: 0.8}, {Density: -1, A: 0.76, B: 0.76}, {Density: 5, A: 0.03, B: 0.03}}
 	slice := reconstruct(t, simulate(object, 40), tomo.Options{})
