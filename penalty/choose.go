@@ -35,6 +35,9 @@ func (d *data) ladder(rule Rule) ladder {
 			l.perDecade = 2
 		}
 	}
+	if d.form == byProducts {
+		l.perDecade = 2
+	}
 	l.rungs = decades*l.perDecade + 1
 	return l
 }

@@ -3,6 +3,7 @@ package penalty
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -21,6 +22,7 @@ type productFit struct {
 	// Scratch for p and n numbers.
 	fitted, unknowns []float64
 	cg               linop.CG[float64]
+	restricted       linop.Sparse
 }
 
 func newProductFit(r *readings, columns dense.Matrix, folds folds, left int) *productFit {
@@ -166,21 +168,54 @@ func (f *productFit) iterate(ctx context.Context, dst, image []float64, face []d
 			clusters = append(clusters, a)
 		}
 	}
+	on := f.restrictedTo(face)
 	f.cg.Tolerance, f.cg.MaxIterations = tolerance, 300
 	f.cg.Apply = func(product, v []float64) {
-		f.pullBack(pulled, v)
+		on.pullBack(pulled, v)
 		for j, d := range diagonal {
 			f.unknowns[j] = d * pulled[j]
 		}
 		for _, a := range clusters {
 			a.addTo(f.unknowns, a.dot(pulled))
 		}
-		f.image(product, f.unknowns)
+		on.image(product, f.unknowns)
 		dense.Axpy(product, 1, v)
 	}
 	clear(dst)
 	_, _, err := f.cg.Solve(ctx, dst, image)
 	return err
+}
+
+// restrictedTo returns a fit whose products are right for the unknowns of the face. A sparse matrix
+// loses its other columns, which are most of them when x is sparse.
+func (f *productFit) restrictedTo(face []direction) *productFit {
+	whole, sparse := f.readings.op.(*linop.Sparse)
+	if !sparse {
+		return f
+	}
+	wanted := make([]bool, whole.Cols)
+	for _, a := range face {
+		for _, j := range a.unknowns {
+			wanted[j] = true
+		}
+	}
+	if !slices.Contains(wanted, false) {
+		return f
+	}
+	part := &f.restricted
+	*part = linop.Sparse{Rows: whole.Rows, Cols: whole.Cols, RowStart: append(part.RowStart[:0], 0), Columns: part.Columns[:0], Values: part.Values[:0]}
+	for i := range whole.Rows {
+		columns, values := whole.Row(i)
+		for k, j := range columns {
+			if wanted[j] {
+				part.Columns, part.Values = append(part.Columns, j), append(part.Values, values[k])
+			}
+		}
+		part.RowStart = append(part.RowStart, len(part.Values))
+	}
+	readings := *f.readings
+	readings.op = part
+	return &productFit{readings: &readings, left: f.left, fitted: f.fitted}
 }
 
 func (f *productFit) freedom(ctx context.Context, face []direction) (float64, error) {

@@ -112,7 +112,7 @@ func (m Lp) estimate(ctx context.Context, as retrodict.Method, problem *retrodic
 		}
 		alpha = penalty.alpha()
 	}
-	if penalty.strength == 0 || math.IsInf(penalty.strength+penalty.ridge(), 1) {
+	if penalty.strength == 0 || alpha == 0 || math.IsInf(penalty.strength+penalty.ridge()+alpha, 1) {
 		return nil, errRange
 	}
 	result, err := d.finish(ctx, problem, penalty, settings)

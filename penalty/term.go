@@ -97,10 +97,11 @@ func (t *term) shrink(j int, pull, damping float64) float64 {
 		return centre + math.Copysign(max(0, force-t.kink(j))/(damping+t.ridge()), pull)
 	}
 	// In u = log(d/unit) the equation is convex and rising, so Newton's method falls to its root from above.
-	linear, bent, q := damping*t.unit/force, t.strength/force, t.power-1
-	u := min(-math.Log(linear), -math.Log(bent)/q)
+	level, q := math.Log(force), t.power-1
+	linear, bent := math.Log(damping*t.unit)-level, math.Log(t.strength)-level
+	u := min(-linear, -bent/q)
 	for range 50 {
-		a, b := linear*math.Exp(u), bent*math.Exp(q*u)
+		a, b := math.Exp(linear+u), math.Exp(bent+q*u)
 		step := (a + b - 1) / (a + q*b)
 		if u -= step; !(step > 1e-9) {
 			break
