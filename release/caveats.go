@@ -50,7 +50,7 @@ func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 			warn("ratio_outside_range", "The estimate of %s, %s, lies outside its range of %g to %g.",
 				ratio.Name, english.Figure(ratio.Estimate), ratio.Low, ratio.High)
 		case ratio.DecidedBy == ByRange:
-			warn("ratio_from_range", "%s follows from its given range of %g to %g more than from the readings; another range would give other totals.",
+			warn("ratio_from_range", "%s is decided by its given range of %g to %g more than by the readings; another range would give other totals.",
 				ratio.Name, ratio.Low, ratio.High)
 		}
 	}
@@ -69,23 +69,32 @@ func abridged(count int, name func(i int) string) string {
 	return strings.Join(names, "; ")
 }
 
+// nameUnseen names the unseen periods, or the longest of many.
 func (a *Analysis) nameUnseen() string {
 	totals := a.Totals
 	alike := !slices.ContainsFunc(totals, func(t Total) bool { return !slices.Equal(t.Unseen, totals[0].Unseen) })
 	if alike {
 		totals = totals[:1]
 	}
-	var names []string
+	type gap struct {
+		Period
+		species string
+	}
+	var gaps []gap
 	for _, total := range totals {
 		for _, run := range total.UnseenPeriods() {
-			name := a.Case.PeriodName(run)
-			if !alike {
-				name = total.Name + ", " + name
-			}
-			names = append(names, name)
+			gaps = append(gaps, gap{run, total.Name})
 		}
 	}
-	return abridged(len(names), func(i int) string { return names[i] })
+	if len(gaps) > mostNamed {
+		slices.SortStableFunc(gaps, func(g, h gap) int { return (h.Last - h.First) - (g.Last - g.First) })
+	}
+	return abridged(len(gaps), func(i int) string {
+		if alike {
+			return a.Case.PeriodName(gaps[i].Period)
+		}
+		return gaps[i].species + ", " + a.Case.PeriodName(gaps[i].Period)
+	})
 }
 
 // nameReadings names the largest of the readings.

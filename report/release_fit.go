@@ -197,7 +197,7 @@ func stationMap(stations []release.Station) (Plot, bool) {
 		X: around("longitude, °E", east, width/shrink), Y: around("latitude, °N", north, height),
 		Layers: []Layer{quiet, dots},
 		Caption: "Each dot sums one station's readings, and grows with that sum. " +
-			"Red on one side of the plume and blue on the other means that the transport model has it in the wrong place.",
+			"Red on one side of the plume and blue on the other suggests that the transport model has it in the wrong place.",
 	}, true
 }
 

@@ -311,7 +311,9 @@ func (r Release) convergence() []Block {
 		for i := 0; i < len(trace.Values); i += 1 + len(trace.Values)/mostPoints {
 			line.X, line.Y = append(line.X, float64(i+1)), append(line.Y, trace.Values[i])
 		}
-		plot.Layers = append(plot.Layers, line)
+		if plot.Layers = append(plot.Layers, line); len(plot.Layers) > 1 {
+			plot.Caption = "Each line is an independent chain. They should cover the same range, without drifting."
+		}
 		plots[k] = plot
 	}
 	if len(plots) > 0 {
@@ -320,11 +322,22 @@ func (r Release) convergence() []Block {
 	if learned := r.Result.Learned; len(learned) > 0 {
 		table := Table{Title: "What the method learned"}
 		for _, name := range slices.Sorted(maps.Keys(learned)) {
-			table.Rows = append(table.Rows, []string{name, shortFigure(learned[name])})
+			table.Rows = append(table.Rows, []string{name, shortFigure(learned[name]), learnedMeaning(name)})
 		}
 		blocks = append(blocks, table)
 	}
 	return blocks
+}
+
+func learnedMeaning(name string) string {
+	return map[string]string{
+		"alpha":           "the weight of the penalty",
+		"common_error":    "the relative error that all modelled readings may share",
+		"elbo":            "the lower bound on the evidence",
+		"noise_sd":        "the standard deviation of the noise in a reading",
+		"rhat":            "R̂, which is near 1 when the chains agree",
+		"transport_error": "the relative error of a modelled reading",
+	}[name]
 }
 
 func (r Release) provenance() []Block {
