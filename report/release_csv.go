@@ -35,7 +35,7 @@ func (r Release) WriteEstimateCSV(w io.Writer) error {
 	}
 	unseen := marks(len(steps), r.Result.Unseen)
 	return writeCSV(w, len(steps), []csvColumn{
-		textColumn("species", species),
+		{"species", len(c.Species) > 0, textColumn("", species).cell},
 		{"step", true, func(row int) string { return strconv.Itoa(steps[row] + 1) }},
 		{"start", c.Times != nil, func(row int) string { start, _ := bounds(row); return start }},
 		{"end", c.Times != nil, func(row int) string { _, end := bounds(row); return end }},
