@@ -109,3 +109,12 @@ func (d draws) mean() []float64 {
 	d.AddMulVecT(mean, slices.Repeat([]float64{1 / float64(d.Rows)}, d.Rows))
 	return mean
 }
+
+// clipTails pulls the outer twentieth of the values in to the rest, since rare huge draws would swamp a mean or a variance.
+func clipTails(values []float64) []float64 {
+	low, high := central(slices.Clone(values), 0.95)
+	for i, v := range values {
+		values[i] = min(max(v, low), high)
+	}
+	return values
+}

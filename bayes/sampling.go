@@ -108,12 +108,7 @@ func (s *sampling) disagreement() float64 {
 				between, within = between+weight*weight*b, within+weight*weight*w
 			}
 		}
-		// Rare huge draws would hide any disagreement in the bulk.
-		low, high := central(slices.Clone(total), 0.95)
-		for i, v := range total {
-			total[i] = min(max(v, low), high)
-		}
-		b, w := s.variances(total)
+		b, w := s.variances(clipTails(total))
 		if b > 0 {
 			worst = max(worst, b/w)
 		}

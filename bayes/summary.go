@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/bayes/internal/knob"
@@ -54,7 +55,7 @@ func holdUnseen(d draws, visibility, guess []float64) {
 var kWindow = knob.K("WINDOW", 0.5)
 
 // summarise returns the estimate: for each step, the mean of half its draws in order of size. It is the middle half,
-// moved up or down for a whole family of species until their steps sum to their median total. Unlike the mean this is
+// moved up or down for a whole family of species until their steps sum to their mean total, tails clipped. Unlike the mean this is
 // exactly zero where a release is unlikely; unlike the median it adds up; and like both it keeps each ratio in its range.
 func summarise(d draws, layout retrodict.Layout) []float64 {
 	sorted, x := dense.New(d.Cols, d.Rows), make([]float64, d.Cols)
@@ -72,9 +73,9 @@ func summarise(d draws, layout retrodict.Layout) []float64 {
 			}
 		}
 		sorted.AddMulVecT(byRank, members)
-		median := order.Quantile(d.sums(members), 0.5)
+		total := stat.Mean(clipTails(d.sums(members)), nil)
 		first, sum := 0, floats.Sum(byRank[:half])
-		for ; sum < median*float64(half) && first+half < d.Rows; first++ {
+		for ; sum < total*float64(half) && first+half < d.Rows; first++ {
 			sum += byRank[first+half] - byRank[first]
 		}
 		for j, member := range members {

@@ -2,6 +2,7 @@ package noise
 
 import (
 	"context"
+"github.com/retrodict/retrodict/bayes/internal/knob"
 
 	"github.com/retrodict/retrodict/internal/dense"
 	"github.com/retrodict/retrodict/internal/normal"
@@ -52,6 +53,7 @@ func (w *whitened) RowBlock(buffer []float64, from, to int) []float64 {
 // ensemble integrated out. The next call reuses the curvature's memory.
 func (m *Model) Likelihood(ctx context.Context) (curvature dense.Matrix, slope []float64, err error) {
 	w := &whitened{m, m.covariance.sizes(), make([]float64, len(m.readings))}
+	for k := range w.sizes.shared { w.sizes.shared[k] *= knob.K("HID", 1) }
 	equations, err := normal.Build(ctx, w, w.targets, nil)
 	if err != nil {
 		return curvature, nil, err
@@ -61,7 +63,8 @@ func (m *Model) Likelihood(ctx context.Context) (curvature dense.Matrix, slope [
 	}
 	equations.Gram.Store(m.curvature)
 	if curvature, slope, err = m.nuisance.integrateOut(m.curvature, equations.RHS); err == nil && m.rounds > 0 {
-		m.balance(&w.sizes, curvature, slope)
+		s := m.covariance.sizes()
+m.balance(&s, curvature, slope)
 	}
 	return curvature, slope, err
 }

@@ -25,7 +25,7 @@ type family struct {
 	habits
 	members []int // species; each comes after its parent, and ratios[k] belongs to members[k+1]
 	ratios  []ratio
-	offset  []float64 // logarithm of the first guess, by which each level is raised
+	shape   []float64 // of the first guess, by which each step is multiplied
 	steps   []state
 	terms   []float64 // log prior of each step given the one before
 	// expected and doubt are the mean and deviation of the prior on the centre of the levels.
@@ -42,6 +42,7 @@ type Chain struct {
 	families   []*family
 	likelihood *Likelihood
 	slope      []float64 // of the log likelihood at X
+	owed       []float64 // change in X that slope does not hold yet
 	edit       edit
 	scratch    scratch
 	sweeps     int
@@ -49,13 +50,14 @@ type Chain struct {
 
 // NewChain starts a chain from a steady release of about the size that fits best.
 func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
+	fillSoftplus()
 	n := len(likelihood.slopeAtZero)
-	c := &Chain{X: make([]float64, n), layout: model.Layout, rng: rng, slope: make([]float64, n), families: newFamilies(model)}
+	c := &Chain{X: make([]float64, n), layout: model.Layout, rng: rng, slope: make([]float64, n), owed: make([]float64, n), families: newFamilies(model)}
 	c.edit, c.scratch = newEdit(n, len(c.families)*model.Layout.Steps), newScratch(n, model.Layout)
 	// Every family starts at one level, so that none is expected to be large for being hard to see.
 	for _, f := range c.families {
 		for t := range f.steps {
-			f.steps[t].sign = 1
+			f.steps[t] = stateAt(1, 0)
 			c.write(f, t)
 		}
 	}
@@ -77,7 +79,7 @@ func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 			}
 		}
 		for t := range f.steps {
-			f.steps[t].level = f.centre + rng.NormFloat64()/2
+			f.steps[t] = stateAt(1, f.centre+rng.NormFloat64()/2)
 			c.write(f, t)
 		}
 		f.refreshTerms()
@@ -107,12 +109,12 @@ func newFamilies(model Model) []*family {
 		families = append(families, f)
 	}
 	for _, f := range families {
-		f.offset = guessedShape(model, f)
+		f.shape = guessedShape(model, f)
 	}
 	return families
 }
 
-// guessedShape returns the logarithm of a family's first guess. A tenth of the guess's mean is added to each step,
+// guessedShape returns a family's first guess over the mean of all. A tenth of the guess's mean is added to each step,
 // so that readings can still raise a step that was guessed to be empty.
 func guessedShape(model Model, f *family) []float64 {
 	shape, mean := make([]float64, model.Layout.Steps), 0.0
@@ -120,13 +122,13 @@ func guessedShape(model Model, f *family) []float64 {
 		mean += math.Abs(v) / float64(len(model.Guess))
 	}
 	if mean == 0 {
-		return shape
+		return slices.Repeat([]float64{1}, len(shape))
 	}
 	for t := range shape {
 		for _, species := range f.members {
 			shape[t] += math.Abs(model.Guess[model.Layout.Index(species, t)]) / float64(len(f.members))
 		}
-		shape[t] = math.Log(shape[t]/mean + 0.1)
+		shape[t] = shape[t]/mean + 0.1
 	}
 	return shape
 }
@@ -153,6 +155,7 @@ func (c *Chain) SetLikelihood(l *Likelihood) {
 // refreshSlope clears the rounding that builds up as moves update the slope.
 func (c *Chain) refreshSlope() {
 	copy(c.slope, c.likelihood.slopeAtZero)
+	clear(c.owed)
 	for j, v := range c.X {
 		if v != 0 {
 			dense.Axpy(c.slope, -v, c.likelihood.curvature.Row(j))
@@ -167,7 +170,7 @@ func (c *Chain) amounts(f *family, t int) []float64 {
 		clear(amounts)
 		return amounts
 	}
-	amounts[0] = f.steps[t].sign * math.Exp(f.steps[t].level+f.offset[t])
+	amounts[0] = f.steps[t].value * f.shape[t]
 	for k := range f.ratios {
 		r := &f.ratios[k]
 		amounts[k+1] = amounts[r.parent] * math.Exp(r.low+r.span*r.place[t])
@@ -218,6 +221,9 @@ func (c *Chain) Sweep() []float64 {
 				c.rescaleStretches(f, t)
 			}
 			c.exchange(index, t)
+		}
+		if len(c.families) > 1 {
+			c.moveBetweenFamilies(f)
 		}
 		if len(f.ratios) > 0 {
 			c.moveRatios(f)

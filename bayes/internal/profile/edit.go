@@ -14,8 +14,12 @@ type edit struct {
 	columns []int
 	values  []float64
 	change  []float64
-	pull    []float64
+	spread []float64 // change at its columns, and zero between moves
 }
+
+// unnoticed is a change in the readings, as a share of the noise, that can wait to be added to the slope.
+// Most moves in dark steps are that small.
+const unnoticed = 0.002
 
 type savedStep struct {
 	f   *family
@@ -70,25 +74,49 @@ func (c *Chain) decide(logOdds float64) bool {
 			e.columns, e.values, e.change = append(e.columns, j), append(e.values, v), append(e.change, v-c.X[j])
 		}
 	}
-	curvature := c.likelihood.curvature
-	for a, i := range e.columns {
-		row := curvature.Row(i)
-		pull := row[i] * e.change[a] / 2
-		for b, j := range e.columns[:a] {
-			pull += row[j] * e.change[b]
-		}
-		logOdds += e.change[a] * (c.slope[i] - pull)
-	}
+	logOdds += c.likelihoodGain()
 	if !(logOdds+c.rng.ExpFloat64() > 0) || math.IsInf(logOdds, 1) {
 		c.undo()
 		return false
 	}
 	for a, j := range e.columns {
 		c.X[j] = e.values[a]
-		dense.Axpy(c.slope, -e.change[a], curvature.Row(j))
+		if c.owed[j] += e.change[a]; math.Abs(c.owed[j])*c.likelihood.strength[j] > unnoticed {
+			dense.Axpy(c.slope, -c.owed[j], c.likelihood.curvature.Row(j))
+			c.owed[j] = 0
+		}
 	}
 	e.reset()
 	return true
+}
+
+// likelihoodGain returns what the edit's change adds to the log likelihood.
+func (c *Chain) likelihoodGain() (gain float64) {
+	e, curvature := &c.edit, c.likelihood.curvature
+	first, last := len(c.X), 0
+	for a, j := range e.columns {
+		first, last = min(first, j), max(last, j)
+		gain += e.change[a] * (c.slope[j] - curvature.At(j, j)*e.change[a]/2)
+	}
+	// A vector product runs over the gaps too, but is some eight times as quick an entry.
+	if count := len(e.columns); count < 16 || last-first > 8*count {
+		for a, i := range e.columns {
+			row, pull := curvature.Row(i), 0.0
+			for b, j := range e.columns[:a] {
+				pull += row[j] * e.change[b]
+			}
+			gain -= e.change[a] * pull
+		}
+		return gain
+	}
+	for a, j := range e.columns {
+		e.spread[j] = e.change[a]
+	}
+	for a, i := range e.columns {
+		gain -= e.change[a] * dense.Dot(curvature.Row(i)[first:i], e.spread[first:])
+	}
+	clear(e.spread[first : last+1])
+	return gain
 }
 
 func (c *Chain) undo() {

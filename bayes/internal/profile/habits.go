@@ -112,7 +112,7 @@ func (c *Chain) stretchDrifts(f *family) {
 		if !f.steps[from].on() {
 			continue
 		}
-		for to < len(f.steps) && f.steps[to].sign == f.steps[from].sign {
+		for to < len(f.steps) && f.steps[to].alike(f.steps[from]) {
 			to++
 		}
 		c.open(f, from, to)
@@ -121,13 +121,10 @@ func (c *Chain) stretchDrifts(f *family) {
 			mean += s.level / float64(to-from)
 		}
 		for t := from; t < to; t++ {
-			f.steps[t].level = mean + factor*(f.steps[t].level-mean)
+			f.steps[t] = stateAt(f.steps[t].value, mean+factor*(f.steps[t].level-mean))
 		}
 		if before > 0 {
-			shift := math.Log(before / c.signalOver(f, from, to))
-			for t := from; t < to; t++ {
-				f.steps[t].level += shift
-			}
+			c.restoreSignal(f, from, to, before)
 		}
 		freedom += to - from - 1
 	}

@@ -31,13 +31,22 @@ var (
 	changePrior = knob.K("CHG", 0.5)
 )
 
-// state is one step of a profile. Its sign is 0 when it is off, and its level then means nothing.
-type state struct {
-	sign  float64
-	level float64
-}
+// state is one step of a profile. Its value is ±e^level, or 0 when it is off.
+type state struct{ value, level float64 }
 
-func (s state) on() bool { return s.sign != 0 }
+func stateAt(sign, level float64) state { return state{math.Copysign(math.Exp(level), sign), level} }
+
+func (s state) on() bool { return s.value != 0 }
+
+// alike reports whether both states are on and have one sign.
+func (s state) alike(t state) bool { return s.value > 0 && t.value > 0 || s.value < 0 && t.value < 0 }
+
+// scale multiplies the states by a factor above 0, whose logarithm is shift.
+func scale(states []state, factor, shift float64) {
+	for k, s := range states {
+		states[k] = state{s.value * factor, s.level + shift}
+	}
+}
 
 // habits are the learned constants of one family's profile. The chain that they define reads the same backwards.
 type habits struct {
@@ -47,13 +56,14 @@ type habits struct {
 	signs             float64 // 2 if x may be negative, else 1
 
 	// derived
-	memory, driftSize                                            float64
+	memory, driftSize, perSpread, perDrift                       float64
 	logStay, logStart, logStop, logJump, logDrift, logOn, logOff float64
 }
 
 const logSqrt2Pi = 0.9189385332046728
 
 func (h *habits) derive() {
+	h.perSpread, h.perDrift = 1/h.spread, 1/(h.drift*h.spread)
 	h.memory, h.driftSize = math.Sqrt(1-h.drift*h.drift), h.drift*h.spread
 	fresh := -math.Log(h.signs*h.spread) - logSqrt2Pi
 	h.logStay, h.logStop = math.Log1p(-h.start), math.Log(h.stop)
@@ -64,7 +74,7 @@ func (h *habits) derive() {
 }
 
 func (h *habits) freshEnergy(level float64) float64 {
-	z := (level - h.centre) / h.spread
+	z := (level - h.centre) * h.perSpread
 	return z * z / 2
 }
 
@@ -81,10 +91,10 @@ func (h *habits) logFirst(s state) float64 {
 // logWays returns the log densities of reaching one on step from another by a jump and by drift.
 func (h *habits) logWays(from, to state) (jump, drift float64) {
 	jump = h.logJump - h.freshEnergy(to.level)
-	if from.sign != to.sign {
+	if !from.alike(to) {
 		return jump, math.Inf(-1)
 	}
-	z := (to.level - h.driftMean(from.level)) / h.driftSize
+	z := (to.level - h.driftMean(from.level)) * h.perDrift
 	return jump, h.logDrift - z*z/2
 }
 
@@ -99,23 +109,19 @@ func (h *habits) logNext(from, to state) float64 {
 		return h.logStop
 	}
 	jump, drift := h.logWays(from, to)
-	larger, gap := max(jump, drift), -math.Abs(jump-drift)
-	if gap < -30 {
-		return larger
-	}
-	return larger + math.Log(1+math.Exp(gap))
+	return logSum(jump, drift)
 }
 
 func (h *habits) drawFresh(rng *rand.Rand) state {
-	s := state{1, h.centre + h.spread*rng.NormFloat64()}
+	s := stateAt(1, h.centre+h.spread*rng.NormFloat64())
 	if h.signs == 2 && rng.Uint64()&1 == 0 {
-		s.sign = -1
+		s.value = -s.value
 	}
 	return s
 }
 
 func (h *habits) drawDrift(rng *rand.Rand, from state) state {
-	return state{from.sign, h.driftMean(from.level) + h.driftSize*rng.NormFloat64()}
+	return stateAt(from.value, h.driftMean(from.level)+h.driftSize*rng.NormFloat64())
 }
 
 // drawNext draws a step given its neighbour.
@@ -141,16 +147,6 @@ type ratio struct {
 // logStep is the log density of a step of the walk, less the logarithm of wander and a constant.
 func (r *ratio) logStep(from, to float64) float64 {
 	scale := 0.5 / (r.wander * r.wander)
-	direct := -(to - from) * (to - from) * scale
 	// The paths by way of each end add to the direct one.
-	mirrored := 0.0
-	for _, gap := range [2]float64{4 * from * to * scale, 4 * (1 - from) * (1 - to) * scale} {
-		if gap < 20 {
-			mirrored += math.Exp(-gap)
-		}
-	}
-	if mirrored == 0 {
-		return direct
-	}
-	return direct + math.Log(1+mirrored)
+	return logSum(logSum(-(to-from)*(to-from)*scale, -(to+from)*(to+from)*scale), -(2-to-from)*(2-to-from)*scale)
 }

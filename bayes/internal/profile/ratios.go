@@ -67,8 +67,8 @@ func (c *Chain) rescaleSpecies(f *family, from, to int, share float64) {
 	}
 	c.open(f, from, to)
 	logOdds -= f.logWalks(from, to)
+	scale(f.steps[from:to], math.Exp(shifts[0]), shifts[0])
 	for t := from; t < to; t++ {
-		f.steps[t].level += shifts[0]
 		for k := range f.ratios {
 			if r := &f.ratios[k]; r.span > 0 {
 				r.place[t] += (shifts[group[k+1]] - shifts[group[r.parent]]) / r.span
@@ -101,7 +101,10 @@ func (c *Chain) renewWander(f *family, r *ratio) {
 		// The walk is held where the release is, or the likelihood would refuse. The Jacobian cancels the density's factor.
 		var pivot, count float64
 		for t, s := range f.steps {
-			weight := math.Abs(s.sign) + 1e-3
+			weight := 1e-3
+			if s.on() {
+				weight = 1
+			}
 			pivot, count = pivot+weight*r.place[t], count+weight
 		}
 		for t := range r.place {

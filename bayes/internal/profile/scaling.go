@@ -164,9 +164,7 @@ func (c *Chain) rescaleStretches(f *family, t int) {
 	for a, shift := range shifts {
 		from, to := bounds(stretches[a]), bounds(stretches[a]+1)
 		c.open(f, from, to)
-		for t := from; t < to; t++ {
-			f.steps[t].level += shift
-		}
+		scale(f.steps[from:to], math.Exp(shift), shift)
 	}
 	c.decide(logOdds)
 }

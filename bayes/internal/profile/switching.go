@@ -44,14 +44,9 @@ func (c *Chain) regrow(f *family, t int) {
 		grown[k], f.steps[t+k*way] = f.steps[t+k*way], grown[k]
 	}
 	if before > 0 {
-		shift := math.Log(before / c.signalOver(f, from, to))
-		for k := from; k < to; k++ {
-			f.steps[k].level += shift
-		}
-		for k := range grown {
-			grown[k].level += shift
-		}
-		first.from.level += shift
+		factor, shift := c.restoreSignal(f, from, to, before)
+		scale(grown, factor, shift)
+		first.from = state{first.from.value * factor, first.from.level + shift}
 	}
 	c.decide(logOdds + first.logPath(grown))
 }
@@ -61,6 +56,14 @@ func (c *Chain) signalOver(f *family, from, to int) (sum float64) {
 		sum += c.signal(f, t)
 	}
 	return sum
+}
+
+// restoreSignal rescales steps [from, to) to the given signal, and returns the factor and its logarithm.
+func (c *Chain) restoreSignal(f *family, from, to int, signal float64) (factor, shift float64) {
+	factor = signal / c.signalOver(f, from, to)
+	shift = math.Log(factor)
+	scale(f.steps[from:to], factor, shift)
+	return factor, shift
 }
 
 // proposal draws the first step of a stretch. Next to an on step it is off, fresh or drifting with chances of
@@ -93,7 +96,7 @@ func (p proposal) logPath(path []state) float64 {
 		if p.from.on() {
 			density /= 2
 		}
-		if p.from.sign == s.sign {
+		if p.from.alike(s) {
 			z := (s.level - p.driftMean(p.from.level)) / p.driftSize
 			density += math.Exp(-z*z/2-logSqrt2Pi) / (2 * p.driftSize)
 		}
@@ -115,10 +118,10 @@ func (c *Chain) exchange(index, t int) {
 	twin := twins[c.rng.IntN(len(twins))]
 	pair := [2]savedStep{{f: c.families[index], t: t}, {f: c.families[twin/c.layout.Steps], t: twin % c.layout.Steps}}
 	a, b := pair[0].f.steps[t], pair[1].f.steps[pair[1].t]
-	if a.sign+b.sign == 0 {
+	if a.on() == b.on() && !a.alike(b) {
 		return
 	}
-	sign, split := math.Copysign(1, a.sign+b.sign), c.rng.Float64()
+	sign, split := math.Copysign(1, a.value+b.value), c.rng.Float64()
 	if way := c.rng.IntN(3); way < 2 {
 		split = float64(way)
 	}
@@ -137,8 +140,8 @@ func (c *Chain) exchange(index, t int) {
 		f, t := pair[k].f, pair[k].t
 		c.open(f, t, t+1)
 		if f.steps[t] = (state{}); share > 0 {
-			f.steps[t] = state{sign, f.centre}
-			f.steps[t].level += math.Log(share * sum / c.signal(f, t))
+			f.steps[t] = state{sign, 0}
+			c.restoreSignal(f, t, t+1, share*sum)
 		}
 	}
 	c.decide(logOdds)

@@ -1,0 +1,99 @@
+package profile
+
+import "math"
+
+// moveBetweenFamilies moves material between f and other families, over whole profiles and over stretches.
+// Releases at two heights, say, may look so alike that the readings fix only their sum.
+func (c *Chain) moveBetweenFamilies(f *family) {
+	other := func() *family {
+		g := c.families[c.rng.IntN(len(c.families)-1)]
+		if g == f {
+			return c.families[len(c.families)-1]
+		}
+		return g
+	}
+	steps := len(f.steps)
+	// The cost of a move grows with the square of its length, so long profiles are moved whole less often.
+	if c.rng.IntN(steps) < 48 {
+		c.swap(f, other(), 0, steps)
+		c.rescaleFamilies(f, other(), 0, steps)
+	}
+	for t := c.rng.IntN(4); t < steps; t += 4 {
+		length := 2 * c.stretch(32)
+		from := t - c.rng.IntN(length)
+		if from, to := max(0, from), min(steps, from+length); c.rng.Uint64()&1 == 0 {
+			c.swap(f, other(), from, to)
+		} else {
+			c.rescaleFamilies(f, other(), from, to)
+		}
+	}
+}
+
+// swap trades steps [from, to) of two families, scaled by how well each is seen there. Whole profiles take their habits along.
+func (c *Chain) swap(f, g *family, from, to int) {
+	seen := func(f *family) (sum float64) {
+		for t := from; t < to; t++ {
+			kept := f.steps[t]
+			f.steps[t].value = 1
+			sum += c.signal(f, t)
+			f.steps[t] = kept
+		}
+		return sum
+	}
+	factor := seen(f) / seen(g)
+	if !(factor > 0) || math.IsInf(factor, 1) {
+		return
+	}
+	shift := math.Log(factor)
+	c.open(f, from, to)
+	c.open(g, from, to)
+	for t := from; t < to; t++ {
+		f.steps[t], g.steps[t] = g.steps[t], f.steps[t]
+	}
+	scale(f.steps[from:to], 1/factor, -shift)
+	scale(g.steps[from:to], factor, shift)
+	if to-from < len(f.steps) {
+		c.decide(0)
+		return
+	}
+	fNew, gNew := g.habits, f.habits
+	fNew.centre, gNew.centre = fNew.centre-shift, gNew.centre+shift
+	c.decideWithHabits(f, g, fNew, gNew, 0)
+}
+
+// rescaleFamilies rescales steps [from, to) of two families together. Whole profiles take their centres along.
+func (c *Chain) rescaleFamilies(f, g *family, from, to int) {
+	groups := &c.scratch.groups
+	groups.reset()
+	for _, family := range [2]*family{f, g} {
+		c.add(family, family.members, from, to)
+		groups.closeGroup()
+	}
+	shifts, logOdds, ok := c.propose(0.4)
+	if !ok {
+		return
+	}
+	for k, family := range [2]*family{f, g} {
+		c.open(family, from, to)
+		scale(family.steps[from:to], math.Exp(shifts[k]), shifts[k])
+	}
+	if to-from < len(f.steps) {
+		c.decide(logOdds)
+		return
+	}
+	fNew, gNew := f.habits, g.habits
+	fNew.centre, gNew.centre = f.centre+shifts[0], g.centre+shifts[1]
+	c.decideWithHabits(f, g, fNew, gNew, logOdds)
+}
+
+// decideWithHabits is decide for an edit of two whole profiles that also replaces their habits.
+func (c *Chain) decideWithHabits(f, g *family, fNew, gNew habits, logOdds float64) {
+	logCentres := func() float64 {
+		return -(math.Pow((f.centre-f.expected)/f.doubt, 2) + math.Pow((g.centre-g.expected)/g.doubt, 2)) / 2
+	}
+	fOld, gOld, before := f.habits, g.habits, logCentres()
+	f.habits, g.habits = fNew, gNew
+	if !c.decide(logOdds + logCentres() - before) {
+		f.habits, g.habits = fOld, gOld
+	}
+}
