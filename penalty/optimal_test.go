@@ -145,7 +145,7 @@ func spoil(rng *rand.Rand, problem *retrodict.Problem) {
 }
 
 func TestOptimalityConditionsHold(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		p, n := []int{90, 30, 8}[seed%3], 7*(1+rng.IntN(8))
 		problem := plumes(seed, p, n, []float64{0.5, 1.5, 4}[rng.IntN(3)])

@@ -59,7 +59,9 @@ func TestClaimsOfThePaper(t *testing.T) {
 			steady[series.Method] = append(steady[series.Method], float64(near))
 		}
 	}
-	median := func(v []float64) float64 { return stat.Quantile(0.5, stat.Empirical, slices.Sorted(slices.Values(v)), nil) }
+	median := func(v []float64) float64 {
+		return stat.Quantile(0.5, stat.Empirical, slices.Sorted(slices.Values(v)), nil)
+	}
 	typical := func(name string) float64 { return stat.GeometricMean(errs[name], nil) }
 	for _, name := range slices.Sorted(maps.Keys(errs)) {
 		wins := floats.Count(func(gap float64) bool { return gap < 0 }, floats.SubTo(make([]float64, *claimDraws), errs[name], errs[published]))

@@ -32,13 +32,6 @@ func (s Set[T]) Index(x T) int {
 // Nearest returns the level nearest to x.
 func (s Set[T]) Nearest(x T) T { return s[s.Index(x)] }
 
-// Snap sets each dst[i] to the level nearest to x[i]. The two may be the same slice.
-func (s Set[T]) Snap(dst, x []T) {
-	for i, v := range x {
-		dst[i] = s.Nearest(v)
-	}
-}
-
 // Penalty returns Σ (x[i] − its nearest level)².
 func (s Set[T]) Penalty(x []T) (sum float64) {
 	for _, v := range x {

@@ -19,9 +19,11 @@ func TestWholeNumbersGiveRounding(t *testing.T) {
 	}
 }
 
-func TestSnapInPlace(t *testing.T) {
+func TestNearestInSinglePrecision(t *testing.T) {
 	x := []float32{-9, 0.25, 0.26, 2, 2.3, 99}
-	New[float32](4, 0, 0.5).Snap(x, x)
+	for i, v := range x {
+		x[i] = New[float32](4, 0, 0.5).Nearest(v)
+	}
 	if want := []float32{0, 0, 0.5, 0.5, 4, 4}; !slices.Equal(x, want) {
 		t.Errorf("got %v, want %v", x, want)
 	}
