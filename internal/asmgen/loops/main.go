@@ -6,20 +6,25 @@
 //
 //	for i := range firstSlice { ... }
 //
-// of assignments to locals and to slice[i], over + − * /, min, max, vec.Abs and vec.Sqrt. An if
-// with one < or > and no else may assign too. A result must be named sum, be a float64, and grow by
+// of assignments to locals and to slice[i], over + − * /, min, max, vec.Abs, vec.Sqrt and the file's
+// constants. An if with one < or > and no else may assign too. An index may be i+constant, whose
+// bounds the kernels do not check. A result must be named sum, be a float64, and grow by
 // sum += float64(...).
 package main
 
 //go:generate go run . -export -dir ../../vec -pkg vec -out ../../vec/loops_amd64.s -stubs ../../vec/loops_amd64.go
 //go:generate go run . -dir ../../edge -pkg edge -out ../../edge/loops_amd64.s -stubs ../../edge/loops_amd64.go
+//go:generate go run . -dir ../../dct -pkg dct -out ../../dct/loops_amd64.s -stubs ../../dct/loops_amd64.go
+//go:generate go run . -dir ../../../deblur -pkg deblur -out ../../../deblur/loops_amd64.s -stubs ../../../deblur/loops_amd64.go
 //go:generate go run . -dir ../../fft -pkg fft -out ../../fft/loops_amd64.s -stubs ../../fft/loops_amd64.go
 
 import (
 	"flag"
 	"go/ast"
+	"go/constant"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"log"
 	"path/filepath"
 	"strings"
@@ -66,11 +71,27 @@ func (l loop) ranged() string {
 	panic(l.name + " has no slice")
 }
 
-func parse(path string) (pkg string, loops []loop) {
-	file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ParseComments)
+var (
+	files = token.NewFileSet()
+	scope *types.Package
+)
+
+// evaluate returns the value of a constant expression of loops.go.
+func evaluate(e ast.Expr) constant.Value {
+	result, err := types.Eval(files, scope, token.NoPos, types.ExprString(e))
 	if err != nil {
 		log.Fatal(err)
 	}
+	return result.Value
+}
+
+func parse(path string) (pkg string, loops []loop) {
+	file, err := parser.ParseFile(files, path, nil, parser.ParseComments)
+	if err != nil {
+		log.Fatal(err)
+	}
+	// Only the constants matter here, so the errors from unresolved imports do not.
+	scope, _ = (&types.Config{Error: func(error) {}}).Check(path, files, []*ast.File{file}, nil)
 	for _, decl := range file.Decls {
 		f, ok := decl.(*ast.FuncDecl)
 		if !ok || !strings.HasSuffix(f.Name.Name, "Loop") {

@@ -3,10 +3,10 @@ package main
 import (
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"math"
-	"strconv"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -86,8 +86,18 @@ func (c *compiler) constant(bits uint32) reg.VecVirtual {
 	return v
 }
 
+func (c *compiler) number(e ast.Expr) reg.VecVirtual {
+	number, _ := constant.Float32Val(evaluate(e))
+	return c.constant(math.Float32bits(number))
+}
+
 func (c *compiler) element(e *ast.IndexExpr) operand.Mem {
-	return operand.Mem{Base: c.slices[e.X.(*ast.Ident).Name], Index: c.index, Scale: 4}
+	at := operand.Mem{Base: c.slices[e.X.(*ast.Ident).Name], Index: c.index, Scale: 4}
+	if shifted, ok := e.Index.(*ast.BinaryExpr); ok {
+		offset, _ := constant.Int64Val(evaluate(shifted.Y))
+		return at.Offset(4 * int(offset))
+	}
+	return at
 }
 
 func (c *compiler) statements(list []ast.Stmt) {
@@ -153,10 +163,12 @@ func (c *compiler) value(e ast.Expr) reg.VecVirtual {
 	case *ast.ParenExpr:
 		return c.value(e.X)
 	case *ast.Ident:
-		return c.values[e.Name]
+		if local, ok := c.values[e.Name]; ok {
+			return local
+		}
+		return c.number(e)
 	case *ast.BasicLit:
-		number, _ := strconv.ParseFloat(e.Value, 32)
-		return c.constant(math.Float32bits(float32(number)))
+		return c.number(e)
 	case *ast.IndexExpr:
 		build.VMOVUPS(c.element(e), v)
 	case *ast.UnaryExpr:
