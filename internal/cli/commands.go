@@ -12,7 +12,7 @@ func commands() []*cobra.Command {
 
 		newMatrixCommand(),
 
-		// deblur
+		newDeblurCommand(),
 
 		newTomoCommand(),
 
@@ -28,7 +28,7 @@ func demos() []demo {
 		toyDemo(),
 		lectureDemo(),
 
-		// deblur
+		deblurDemo(),
 
 		tomoDemo(),
 	}

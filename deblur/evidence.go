@@ -1,0 +1,125 @@
+package deblur
+
+import (
+	"context"
+	"math"
+
+	"github.com/retrodict/retrodict/internal/edge"
+	"github.com/retrodict/retrodict/internal/vec"
+)
+
+// evidence is what the kernel is estimated from: the picture in grey, and how far each pixel can be
+// expected to follow the blur.
+type evidence struct {
+	image, trust plane
+	noise        float64
+	// focusX and focusY, from 0 to 1, are the middle of the part with the most edges.
+	focusX, focusY float64
+}
+
+// windowSide is the side of the part of a large picture that is looked at, at each scale.
+const windowSide = 520
+
+func gather(ctx context.Context, s *source, method Method) (*evidence, error) {
+	e := &evidence{image: newPlane(s.w, s.h), trust: newPlane(s.w, s.h)}
+	unlit := filled(s.w, s.h, 1) // 0 where a colour is at or near saturation
+	for y := range s.h {
+		for channel := range s.Planes {
+			image, seen := s.read(channel, window{0, y, s.w, 1})
+			vec.Axpy(e.image.row(y), 1/float32(len(s.Planes)), image.pix)
+			clearAbove(unlit.row(y), image.pix, s.saturated)
+			if channel == 0 {
+				copy(e.trust.row(y), seen.pix)
+			}
+			vec.Mul(e.trust.row(y), e.trust.row(y), seen.pix)
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	if method == MAP {
+		e.image = mended(e.image, e.trust)
+	} else {
+		e.distrust(unlit)
+	}
+	var diagonals []float32
+	for i := range spread(len(e.image.pix)-s.w-1, sampleSize) {
+		if p := e.image.pix[i:]; e.trust.pix[i] > 0 {
+			diagonals = append(diagonals, (p[0]-p[1]-p[s.w]+p[s.w+1])/2)
+		}
+	}
+	e.noise = edge.Deviation(diagonals)
+	e.focus()
+	return e, ctx.Err()
+}
+
+// distrust mends lone broken pixels, and sets aside patches of them and the trails of lights. The
+// camera clips and compresses such a trail, so it looks like a sharp line and argues for no blur.
+func (e *evidence) distrust(unlit plane) {
+	const anyBlurPasses = 0.08
+	sound := screen(e.image, e.trust, anyBlurPasses)
+	e.image = mended(e.image, sound)
+	// A lone stuck pixel is no light.
+	lights := unlit
+	vec.Combine(lights.pix, -1, unlit.pix, 1, filled(unlit.w, unlit.h, 1).pix)
+	vec.Mul(lights.pix, lights.pix, sound.pix)
+	// More white than this is paper or sky, whose edges are the best there are.
+	if vec.Sum(lights.pix) < 0.1*float64(len(lights.pix)) {
+		lights.soften(3)
+		clearAbove(e.trust.pix, lights.pix, 0)
+		e.image = mended(e.image, e.trust)
+	}
+}
+
+// focus finds the window whose trusted edges are strongest in the direction where they are weakest.
+func (e *evidence) focus() {
+	e.focusX, e.focusY = 0.5, 0.5
+	if e.image.w*e.image.h <= windowSide*windowSide {
+		return
+	}
+	const shrink, stride = 8, 6
+	image, trust := e.scaled(1.0 / shrink)
+	w, h := min(image.w-2, windowSide/shrink), min(image.h-1, windowSide/shrink)
+	best, change := 0.0, make([]float32, w)
+	for top := 0; top+h < image.h; top += stride {
+		for left := 1; left+w < image.w; left += stride {
+			weakest := math.Inf(1)
+			for _, step := range [...]int{1, image.w - 1, image.w, image.w + 1} {
+				strength := 0.0
+				for i := top*image.w + left; i < (top+h)*image.w; i += image.w {
+					vec.Sub(change, image.pix[i:], image.pix[i+step:])
+					vec.Mul(change, change, trust.pix[i:])
+					strength += vec.Dot(change, change)
+				}
+				weakest = min(weakest, strength)
+			}
+			if weakest > best {
+				best, e.focusX, e.focusY = weakest, float64(2*left+w)/float64(2*image.w), float64(2*top+h)/float64(2*image.h)
+			}
+		}
+	}
+}
+
+// scaled returns the whole picture and its trust at a scale of at most 1.
+func (e *evidence) scaled(scale float64) (image, trust plane) {
+	if scale == 1 {
+		return e.image, e.trust
+	}
+	w, h := int(float64(e.image.w)*scale), int(float64(e.image.h)*scale)
+	image, trust = e.image.resampled(w, h, scale), e.trust.resampled(w, h, scale)
+	// A pixel keeps some trust only if most of what it covers had it.
+	vec.Scale(trust.pix, 4, trust.pix)
+	vec.Shift(trust.pix, -2, trust.pix)
+	vec.Clamp(trust.pix, trust.pix, 0, 1)
+	return image, trust
+}
+
+// around returns the part of the scaled picture around the focus, of about side × side pixels at most.
+func (e *evidence) around(scale float64, side int) (image, trust plane) {
+	image, trust = e.scaled(scale)
+	h := min(image.h, max(side, side*side/image.w))
+	w := min(image.w, side*side/h)
+	x := min(max(0, int(e.focusX*float64(image.w))-w/2), image.w-w)
+	y := min(max(0, int(e.focusY*float64(image.h))-h/2), image.h-h)
+	return image.crop(x, y, w, h), trust.crop(x, y, w, h)
+}

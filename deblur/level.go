@@ -1,0 +1,193 @@
+package deblur
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/retrodict/retrodict/internal/fft"
+	"github.com/retrodict/retrodict/internal/vec"
+)
+
+// level is the estimation at one scale. It alternates between a sketch of the scene, made of flat
+// areas and sharp edges, and the kernel that turns the sketch into the picture.
+type level struct {
+	*canvas
+	schedule
+	radius   int     // bounds the kernel
+	robust   bool    // whether pixels that do not fit are weighed down
+	variance float64 // of the noise
+
+	optics       []float32    // the transfer function of the softness
+	data, sketch fft.Spectrum // of the completed picture and of canvas.sharp
+	across, down []float32    // the sketch's edges
+	emphasis     []float32    // the weight of each frequency in the kernel's fit
+	work         []float32
+	taps         tapSolver
+}
+
+func newLevel(image, trust plane, rim int, plan schedule) *level {
+	l := &level{canvas: newCanvas(image.w+rim, image.h+rim), schedule: plan}
+	l.load(image, image, trust)
+	l.noise.Dof = 30
+	l.data, l.sketch = l.plan.NewSpectrum(), l.plan.NewSpectrum()
+	l.across, l.down, l.work = l.newPlane().pix, l.newPlane().pix, l.newPlane().pix
+	l.optics, l.emphasis = make([]float32, len(l.power)), make([]float32, len(l.power))
+	for i, roughness := range l.roughness {
+		l.optics[i] = float32(math.Exp(-plan.softness * plan.softness * float64(roughness) / 2))
+	}
+	l.plan.Forward(l.data, l.observed.pix)
+	emphasise(l.emphasis, l.roughness, l.optics, 0.4)
+	return l
+}
+
+// balance lowers the emphasis on directions in which the picture has more than its share of edges.
+// One long line would otherwise draw a streak of its own into the kernel.
+func (l *level) balance() {
+	const sectors = 24
+	signed := func(frequency float64) float64 { return math.Remainder(frequency, 2*math.Pi) }
+	none := func(float64) float64 { return 0 }
+	across, down := l.plan.Tabulate(signed, none), l.plan.Tabulate(none, signed)
+	power, sector := make([]float32, len(across)), make([]uint8, len(across))
+	l.data.Power(power)
+	var energy [sectors]float64
+	for i, x := range across {
+		// x/(|x| + |y|) rises with the angle nearly evenly.
+		sector[i] = uint8(sectors / 2 * (1 + x/(vec.Abs(x)+vec.Abs(down[i])+1e-4)))
+		energy[sector[i]] += float64(power[i] * l.roughness[i])
+	}
+	sorted := energy
+	slices.Sort(sorted[:])
+	var weight [sectors]float32
+	for s, e := range energy {
+		weight[s] = float32(min(1, (sorted[sectors/2]+1e-20)/(e+1e-20)))
+	}
+	for i, s := range sector {
+		l.emphasis[i] *= weight[s]
+	}
+}
+
+func (l *level) setKernel(kernel plane) {
+	l.blur.SetKernel(kernel.pix, kernel.w)
+	l.transfer.Filter(l.optics, l.transfer)
+	l.transfer.Power(l.power)
+}
+
+// verdict says how dearly a kernel explains a picture.
+type verdict struct {
+	// energy is the least value that [level.draw] reaches. It knows about edges, but leans toward no blur.
+	energy float64
+	// surprise is that of the spectrum. It has no such lean, but cannot tell a kernel from its mirror image.
+	surprise float64
+}
+
+// against returns a score that is negative if v is the better one.
+func (v verdict) against(other verdict) float64 {
+	return v.surprise - other.surprise + 0.25*((v.energy+1e-9)/(other.energy+1e-9)-1)
+}
+
+func (l *level) judge(ctx context.Context, kernel plane) verdict {
+	l.setKernel(kernel)
+	copy(l.noise.Weights, l.noise.Trust)
+	l.plan.Forward(l.data, l.observed.pix)
+	cost := max(2*l.lastCost, 1e-3) + 2*l.variance
+	for range 2 { // The first settles the rim.
+		l.draw(ctx, cost)
+		l.predict()
+		l.complete()
+	}
+	energy := price(l.noise.Trust, l.residual.pix, l.across, l.down, float32(cost))
+	return verdict{energy, l.surprise()}
+}
+
+// improve runs one round.
+func (l *level) improve(ctx context.Context, kernel plane, round int) plane {
+	if round == 0 && l.ceiling > 0 {
+		kernel = shaved(kernel.clone(), l.ceiling)
+	}
+	l.setKernel(kernel)
+	if round > 0 {
+		l.predict()
+		l.complete()
+	}
+	cost := l.firstCost*math.Pow(l.lastCost/l.firstCost, float64(round)/float64(l.rounds-1)) + 2*l.variance
+	l.draw(ctx, cost)
+	if l.predict(); l.robust {
+		l.noise.Learn(l.residual.pix, 0, 1e-3)
+	}
+	l.complete()
+	const leastGroup = 0.02
+	kernel, dx, dy := centred(pruned(l.fit(kernel, cost), l.haze, leastGroup))
+	if dx != 0 || dy != 0 { // The sketch moves the other way.
+		n := len(l.work)
+		shift := ((dy*l.sharp.w+dx)%n + n) % n
+		copy(l.work[shift:], l.sharp.pix)
+		copy(l.work, l.sharp.pix[n-shift:])
+		l.plan.Forward(l.sketch, l.work)
+	}
+	return kernel
+}
+
+// predict sets the residual of the sketch.
+func (l *level) predict() {
+	l.spectrum.Mul(l.sketch, l.transfer)
+	l.plan.Inverse(l.residual.pix, l.spectrum)
+	vec.Sub(l.residual.pix, l.observed.pix, l.residual.pix)
+}
+
+// complete lets the prediction stand in for the rim and for pixels that are weighed down. All pixels
+// then count alike, so that each least-squares problem is diagonal in frequency.
+func (l *level) complete() {
+	impute(l.work, l.observed.pix, l.residual.pix, l.noise.Weights)
+	l.plan.Forward(l.data, l.work)
+}
+
+// draw minimises ‖g − h∗u‖² + cost·(the number of pixels with a gradient), by half-quadratic
+// splitting: it keeps the gradients above a falling threshold, and ties u to them ever more firmly.
+// Each call starts from the picture, since a sketch that is carried over drifts toward no blur.
+// It gives up when the context ends.
+func (l *level) draw(ctx context.Context, cost float64) {
+	const firstThreshold, fall, firmest = 0.2, 1.8, 30
+	const completeEvery = 4
+	u, w, n := l.sharp.pix, l.sharp.w, len(l.sharp.pix)
+	copy(u, l.observed.pix)
+	for step, threshold := 0, firstThreshold; step == 0 || threshold > cost/firmest; step, threshold = step+1, threshold/fall {
+		if ctx.Err() != nil {
+			return
+		}
+		if step%completeEvery == 0 {
+			if step > 0 {
+				l.predict()
+				l.complete()
+			}
+			l.data.MulConj(l.data, l.transfer)
+		}
+		// Pairing each pixel with its left and right neighbour in turn favours neither diagonal.
+		leftward := step%2 == 1
+		neighbours(l.work, u, w, leftward)
+		keepEdges(l.across[:n-w], l.down, u, l.work, u[w:], float32(threshold))
+		keepEdges(l.across[n-w:], l.down[n-w:], u[n-w:], l.work[n-w:], u, float32(threshold))
+		neighbours(l.work, l.across, w, !leftward)
+		converge(l.work[w:], l.across[w:], l.work[w:], l.down[w:], l.down)
+		converge(l.work[:w], l.across, l.work, l.down, l.down[n-w:])
+		l.plan.Forward(l.spectrum, l.work)
+		solveBins(l.sketch.Re, l.sketch.Im, l.spectrum.Re, l.spectrum.Im, l.data.Re, l.data.Im, l.power, l.roughness, float32(cost/threshold))
+		l.plan.Inverse(u, l.spectrum)
+	}
+}
+
+// neighbours sets each pixel of dst to its right or left neighbour in src, wrapping around in each row.
+func neighbours(dst, src []float32, width int, left bool) {
+	if left {
+		copy(dst[1:], src)
+	} else {
+		copy(dst, src[1:])
+	}
+	for first, last := 0, width-1; first < len(src); first, last = first+width, last+width {
+		if left {
+			dst[first] = src[last]
+		} else {
+			dst[last] = src[first]
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package deblur
+
+import (
+	"math"
+
+	"github.com/retrodict/retrodict/internal/vec"
+)
+
+// screen returns a copy of seen that is also 0 at each pixel that stands out from its neighbours more
+// than a blur allows. passes is how far a scene of full contrast can make one stand out. Where such
+// pixels crowd together, the whole patch is broken, and it is cleared in seen as well.
+func screen(image, seen plane, passes float32) plane {
+	sound, w := seen.clone(), image.w
+	if image.h < 3 || w < 3 {
+		return sound
+	}
+	// Each row is extended by its own ends, and the image by its first and last rows.
+	height, padded := newPlane(w, image.h), make([]float32, w+2)
+	for y := range image.h {
+		row := image.row(y)
+		copy(padded[1:], row)
+		padded[0], padded[w+1] = row[0], row[w-1]
+		curvature(height.row(y), row, padded, padded[2:], image.row(max(y-1, 0)), image.row(min(y+1, image.h-1)))
+	}
+	clearAbove(sound.pix, height.pix, max(passes, 8*quantile(sample(height.pix), 0.75)))
+	const cell, crowded = 8, 0.2 // pixels a side, and the share of them
+	broken := height
+	vec.Sub(broken.pix, seen.pix, sound.pix)
+	if min(w, image.h) < 2*cell || vec.Sum(broken.pix) < crowded*cell*cell {
+		return sound
+	}
+	density := broken.resampled(w/cell, image.h/cell, 1.0/cell).resampled(w, image.h, cell)
+	broken.soften(4)
+	clearPatches(seen.pix, sound.pix, broken.pix, density.pix, crowded)
+	return sound
+}
+
+// passedBy returns the value for [screen] under a known kernel.
+func passedBy(kernel plane) float32 {
+	k := framed(kernel, kernel.w/2+2, kernel.h/2+2)
+	height := make([]float32, len(k.pix)-2*k.w)
+	curvature(height, k.pix[k.w:], k.pix[k.w-1:], k.pix[k.w+1:], k.pix, k.pix[2*k.w:])
+	return max(0.04, float32(math.Sqrt(vec.Dot(height, height))))
+}
+
+// mended returns image with the pixels where sound is 0 interpolated along their row and their column.
+func mended(image, sound plane) plane {
+	if vec.Sum(sound.pix) == float64(len(sound.pix)) {
+		return image
+	}
+	sum, weight := newPlane(image.w, image.h), newPlane(image.w, image.h)
+	// Each sound pixel at the end of a gap speaks into it, more faintly with the distance.
+	reach := func(from, step, count int) {
+		for distance, i := 1, from+step; distance <= count && sound.pix[i] == 0; distance, i = distance+1, i+step {
+			sum.pix[i] += image.pix[from] / float32(distance)
+			weight.pix[i] += 1 / float32(distance)
+		}
+	}
+	for y := range image.h {
+		for x, ok := range sound.row(y) {
+			if i := y*image.w + x; ok == 0 {
+				if x > 0 && sound.pix[i-1] > 0 {
+					reach(i-1, 1, image.w-x)
+				}
+				if x+1 < image.w && sound.pix[i+1] > 0 {
+					reach(i+1, -1, x+1)
+				}
+				if y > 0 && sound.pix[i-image.w] > 0 {
+					reach(i-image.w, image.w, image.h-y)
+				}
+				if y+1 < image.h && sound.pix[i+image.w] > 0 {
+					reach(i+image.w, -image.w, y+1)
+				}
+			}
+		}
+	}
+	patch(sum.pix, weight.pix, image.pix)
+	return sum
+}
