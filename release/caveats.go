@@ -10,9 +10,6 @@ import (
 	"github.com/retrodict/retrodict/internal/english"
 )
 
-// mostNamed is how many steps or readings a warning names before it only counts the rest.
-const mostNamed = 4
-
 // caveats words what the readings leave open.
 func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 	var warnings []retrodict.Warning
@@ -57,19 +54,7 @@ func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 	return warnings
 }
 
-// abridged joins the first few of count names.
-func abridged(count int, name func(i int) string) string {
-	var names []string
-	for i := range min(count, mostNamed) {
-		names = append(names, name(i))
-	}
-	if count > mostNamed {
-		names = append(names, fmt.Sprintf("and %d more", count-mostNamed))
-	}
-	return strings.Join(names, "; ")
-}
-
-// nameUnseen names the unseen periods, or the longest of many.
+// nameUnseen names the unseen periods, longest first.
 func (a *Analysis) nameUnseen() string {
 	totals := a.Totals
 	alike := !slices.ContainsFunc(totals, func(t Total) bool { return !slices.Equal(t.Unseen, totals[0].Unseen) })
@@ -86,10 +71,8 @@ func (a *Analysis) nameUnseen() string {
 			gaps = append(gaps, gap{run, total.Name})
 		}
 	}
-	if len(gaps) > mostNamed {
-		slices.SortStableFunc(gaps, func(g, h gap) int { return (h.Last - h.First) - (g.Last - g.First) })
-	}
-	return abridged(len(gaps), func(i int) string {
+	slices.SortStableFunc(gaps, func(g, h gap) int { return (h.Last - h.First) - (g.Last - g.First) })
+	return some(len(gaps), func(i int) string {
 		if alike {
 			return a.Case.PeriodName(gaps[i].Period)
 		}
@@ -100,7 +83,7 @@ func (a *Analysis) nameUnseen() string {
 // nameReadings names the largest of the readings.
 func (c *Case) nameReadings(readings []int) string {
 	readings = c.LargestFirst(readings)
-	return abridged(len(readings), func(i int) string {
+	return some(len(readings), func(i int) string {
 		name := fmt.Sprintf("row %d", c.Row(readings[i]))
 		if place := c.place(readings[i]); place != "" {
 			name += " at " + place

@@ -252,7 +252,11 @@ func (r Release) ratios() []Block {
 		if c.Truth != nil {
 			layers = append(layers, Level{Name: "truth", At: ratio.Truth, Colour: Black})
 		}
-		plots = append(plots, Plot{Title: ratio.Name, X: axis, Y: Axis{Zero: true}, Layers: layers, Height: 150})
+		plot := Plot{Title: ratio.Name, X: axis, Y: Axis{Zero: true}, Layers: layers, Height: 150}
+		if ratio.DecidedBy != release.Undecided {
+			plot.Title += ", decided by the " + string(ratio.DecidedBy)
+		}
+		plots = append(plots, plot)
 	}
 	return []Block{r.ratiosTable(), plots}
 }
