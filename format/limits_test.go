@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -84,8 +85,8 @@ func TestLyingHeadersAreRefusedBeforeAllocating(t *testing.T) {
 }
 
 func TestAGzipBombIsCountedNotStored(t *testing.T) {
-	if testing.Short() {
-		t.Skip("unpacks half a gigabyte")
+	if build, ok := debug.ReadBuildInfo(); ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("unpacking half a gigabyte is slow under the race detector")
 	}
 	var member bytes.Buffer
 	w := gzip.NewWriter(&member)

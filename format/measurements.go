@@ -129,7 +129,7 @@ func (f *File) vectorOfReadings(ctx context.Context, name string) (*dataset.Meas
 	}
 	m := &dataset.Measurements{Unit: array.Unit}
 	if m.Value, err = array.Vector(); err != nil {
-		return nil, fmt.Errorf("%s: %w; the readings come after the matrix", f.Spec(name), err)
+		return nil, fmt.Errorf("%s: %w; the readings are one number for each row of the matrix", f.Spec(name), err)
 	}
 	if i := slices.IndexFunc(m.Value, func(v float64) bool { return math.IsInf(v, 0) }); i >= 0 {
 		return nil, fmt.Errorf("%s: reading %d is infinite; correct it, or make it NaN to leave it out", f.Spec(name), i+1)

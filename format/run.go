@@ -10,13 +10,16 @@ import (
 	"github.com/retrodict/retrodict/format/netcdf"
 )
 
+// ErrRun says that a transport run was given where an array is needed.
+var ErrRun = errors.New("this is the grid of a transport run; make a matrix of such files with: retrodict matrix GRID... --at MEASUREMENTS")
+
 // grids is the content of a file that holds nothing but a transport run.
 type grids struct{ run *dataset.Run }
 
 func (grids) Variables() []dataset.Variable { return []dataset.Variable{{Type: dataset.Other}} }
 
 func (grids) Read(context.Context, string) (*dataset.Array, error) {
-	return nil, errors.New("this is the grid of a transport run; make a matrix of such files with: retrodict matrix GRID... --at MEASUREMENTS")
+	return nil, ErrRun
 }
 
 // IsRun reports whether the file is the gridded output of HYSPLIT or FLEXPART.

@@ -2,7 +2,9 @@ package release
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
@@ -65,6 +67,9 @@ func Load(ctx context.Context, files Files) (*Case, error) {
 		return nil, err
 	}
 	if err := l.measurements(ctx, files.Measurements, &parts); err != nil {
+		if files.Measurements != "" && dataset.Rank(parts.Matrix.Shape) == 1 && !errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%w (%s is a single column: if it holds the measurements, name the matrix first)", err, parts.Matrix.Name)
+		}
 		return nil, err
 	}
 	if parts.FirstGuess, err = l.profile(ctx, "first guess", files.FirstGuess); err != nil {
@@ -120,6 +125,9 @@ func (l *loader) matrix(ctx context.Context, role, spec string) (Part, error) {
 	file, name, err := l.file(ctx, spec)
 	if err != nil {
 		return Part{}, err
+	}
+	if name == "" && file.IsRun() {
+		return Part{}, fmt.Errorf("%s: %w", file.Path, format.ErrRun)
 	}
 	if name == "" && !file.IsTable() && len(file.Variables()) > 1 {
 		found := file.Filter(func(v dataset.Variable) bool {

@@ -146,6 +146,7 @@ func TestProfilesInEveryLayout(t *testing.T) {
 func TestPartsThatDoNotFit(t *testing.T) {
 	const three = "1\n2\n3\n"
 	for want, files := range map[string]release.Files{
+		"name the matrix first":          {Matrix: three, Measurements: "1,2,3\n4,5,6\n"},
 		"looks transposed":               {Matrix: "1,2,3\n4,5,6\n", Measurements: three},
 		"3 readings on lines 1 to 3":     {Matrix: "1,2\n4,5\n", Measurements: three},
 		"M.csv: line 2, column 2":        {Matrix: "1,2\n4,inf\n5,6\n", Measurements: three},

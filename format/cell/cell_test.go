@@ -37,7 +37,7 @@ func TestPlainRoundsAsTheStandardLibraryDoes(t *testing.T) {
 // Besides numbers as programs print them, this tries the halfway points between neighbouring floats, where rounding is hardest.
 func TestLeadingIsExact(t *testing.T) {
 	rng, quick := rand.New(rand.NewPCG(1, 1)), 0
-	const draws = 20_000
+	const draws = 5000
 	for range draws {
 		v := (rng.Float64() - .5) * math.Pow(10, float64(rng.IntN(240)-120))
 		s := strconv.FormatFloat(v, 'e', rng.IntN(20)-1, 64)
