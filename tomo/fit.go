@@ -71,6 +71,10 @@ func (f *fit) ceiling() float32 {
 func (f *fit) measure() {
 	f.projector.Apply(f.residual, f.image)
 	vec.Sub(f.residual, f.data.values, f.residual)
+	// On coarser grids a free β also takes up the misfit of levels that are still wrong, which lets the shapes form.
+	if f.data.finest() {
+		f.hardening.detect(f.residual)
+	}
 	f.hardening.remove(f.residual)
 }
 
@@ -119,7 +123,7 @@ func (f *fit) improve(ctx context.Context, r round) (change float64, err error) 
 func (f *fit) learnPrior() {
 	// usualSlope is the mean slope, in doubts, at which the two agree. Slopes below flat, in doubts too, count as none.
 	const usualSlope = 0.2
-	flat := 0.05
+	flat := 0.004
 	f.doubt = f.noise.Sigma / math.Sqrt(f.data.exposure())
 	f.prior.Weight = f.firmness / f.doubt
 	if f.materials == nil {
@@ -127,7 +131,8 @@ func (f *fit) learnPrior() {
 		vec.Sub(down, f.image[f.data.Size:], f.image)
 		slope := sumOfLengths(down, f.image, f.image[1:]) / float64(len(f.image)) / f.doubt
 		f.prior.Weight *= math.Pow(min(max(usualSlope/slope, 0.1), 10), 0.25)
-		flat = 0.004
+	} else if !f.data.finest() {
+		flat = 0.05 // Shapes that are still moving must not freeze.
 	}
 	f.prior.Adapt(f.image, math.Pow(flat*f.doubt, -2))
 }

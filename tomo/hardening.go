@@ -10,10 +10,12 @@ type hardening struct {
 	bend []float32
 	// probe gives the best β as its product with a residual.
 	probe []float32
+	// absent says that the best β is negative, which no beam causes, so that 0 is used.
+	absent bool
 }
 
 func newHardening(data *readings) *hardening {
-	h := &hardening{make([]float32, len(data.values)), make([]float32, len(data.values))}
+	h := &hardening{bend: make([]float32, len(data.values)), probe: make([]float32, len(data.values))}
 	// Wild readings get no say in β.
 	y := h.probe
 	vec.Clamp(y, data.values, 0, 1.3*max(0, quantile(data.values, 0.97)))
@@ -37,9 +39,16 @@ func (h *hardening) reweigh(weights []float32) {
 	}
 }
 
+// detect looks for hardening in the plain residual.
+func (h *hardening) detect(residual []float32) {
+	if h != nil {
+		h.absent = vec.Dot(h.probe, residual) > 0
+	}
+}
+
 // remove takes from a residual what a bend explains.
 func (h *hardening) remove(residual []float32) {
-	if h != nil {
+	if h != nil && !h.absent {
 		vec.Axpy(residual, float32(-vec.Dot(h.probe, residual)), h.bend)
 	}
 }

@@ -21,6 +21,9 @@ func pyramid(finest *readings, size int) []*readings {
 	return all
 }
 
+// finest reports whether the readings are those of the user's own grid.
+func (r *readings) finest() bool { return r.Pixel == 1 }
+
 // halved returns the readings for an image of half the size. It merges the detector pixels and the views that such
 // an image cannot tell apart.
 func (r *readings) halved() *readings {

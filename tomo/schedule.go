@@ -45,9 +45,9 @@ func schedule(data *readings, withLevels bool) (free, bound []stage) {
 	}
 	for i, grid := range grids {
 		if !withLevels || i == 0 || grid.Size <= surveySize {
-			free = append(free, freeStage(grid, steps, tolerance, grid == data))
+			free = append(free, freeStage(grid, steps, tolerance, grid.finest()))
 		}
-		if withLevels && (grid == data || grids[i+1].Size > levelsSize) {
+		if withLevels && (grid.finest() || grids[i+1].Size > levelsSize) {
 			bound = append(bound, boundStage(grid, len(bound)))
 		}
 	}
@@ -78,7 +78,7 @@ func boundStage(data *readings, height int) stage {
 		s.steps = wedgeSteps
 	}
 	for i := range s.rounds {
-		s.rounds[i] = round{pull: float64(i+1) / float64(count), trend: i == count/2 && height > 0, strict: i > count/2 && data.Pixel == 1}
+		s.rounds[i] = round{pull: float64(i+1) / float64(count), trend: i == count/2 && height > 0, strict: i > count/2 && data.finest()}
 		if i >= 2 {
 			s.rounds[i].momentum = mostMomentum
 		}
