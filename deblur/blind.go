@@ -83,7 +83,8 @@ func (s *search) work(depth int) float64 {
 
 func (s *search) magnify() {
 	finer := func(k plane) plane {
-		k, _, _ = centred(pruned(magnified(k, levelStep), 0.05, 0))
+		const skirt = 0.05 // of the peak: what interpolation adds
+		k, _, _ = centred(pruned(magnified(k, levelStep), skirt, 0))
 		return k
 	}
 	for i := range s.candidates {
@@ -158,8 +159,8 @@ func (s *search) weed(depth int) {
 		}
 	}
 	winner := s.candidates[best]
-	switch spread := spreadOf(winner.kernel); {
-	case spread > 2 && winner.score < plain && (s.proven.pix != nil || !winner.slippery || winner.score < 2*plain):
+	switch {
+	case spreadOf(winner.kernel) > 2 && winner.score < plain && (s.proven.pix != nil || !winner.slippery || winner.score < 2*plain):
 		s.proven = winner.kernel
 	case s.proven.pix == nil && winner.score > 0 && depth > 1:
 		winner.kernel, winner.score = identity(), 0

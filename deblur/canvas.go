@@ -34,6 +34,7 @@ func newCanvas(w, h int) *canvas {
 	c.power, c.spectrum = make([]float32, c.plan.Bins()), c.plan.NewSpectrum()
 	c.observed, c.sharp, c.residual = c.newPlane(), c.newPlane(), c.newPlane()
 	c.noise = edge.NewNoise(len(c.sharp.pix), 1)
+	c.noise.Dof = 30 // Edges are never fitted exactly, so only a gross error may cost weight.
 	return c
 }
 

@@ -177,7 +177,8 @@ func (r *Result) findKernel(ctx context.Context, s *source, o Options, progress 
 		return identity(), 1, nil
 	}
 	// The errors of an estimate lie at frequencies that fall with its length. They count as noise.
-	band = min(1, math.Pow(8/spreadOf(kernel), 2))
+	const shortSpread = 8
+	band = min(1, math.Pow(shortSpread/spreadOf(kernel), 2))
 	if doubtful {
 		band /= 2
 		r.warn("uncertain-kernel", "the picture has few clear edges, so the blur that was found may be wrong; compare the result with the original")

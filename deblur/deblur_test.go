@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"runtime"
 	"slices"
@@ -96,10 +97,42 @@ func TestBrokenPixelsAreWeighedDown(t *testing.T) {
 	}
 }
 
+func TestStarsAreNotTakenForStuckPixels(t *testing.T) {
+	kernel := framed(identity(), 6, 6)
+	kernel.soften(4)
+	sky, stars := filled(120, 100, 10), map[[2]int]float32{{30, 20}: 300, {80, 30}: 5e4, {50, 70}: 2000}
+	rng := rand.New(rand.NewPCG(1, 1))
+	for i := range sky.pix {
+		sky.pix[i] += 0.1 * float32(rng.NormFloat64())
+	}
+	for at, flux := range stars {
+		for y := range kernel.h {
+			vec.Axpy(sky.row(at[1] - 6 + y)[at[0]-6:][:kernel.w], flux, kernel.row(y))
+		}
+	}
+	got := plane{120, 100, restore(t, grey(sky), &Options{Kernel: &Kernel{13, 13, kernel.pix}}).Picture.Planes[0]}
+	for at, flux := range stars {
+		// The blurred picture has half of the light in these nine pixels.
+		if core := (vec.Sum(got.crop(at[0]-1, at[1]-1, 3, 3).pix) - 90) / float64(flux); core < 0.7 || core > 1.4 {
+			t.Errorf("the star at %v has %.2f of its light in its core", at, core)
+		}
+	}
+}
+
+func TestOddShapesAndWildValues(t *testing.T) {
+	for _, c := range [][3]int{{32, 32, 31}, {33, 900, 0}, {64, 40, 1}, {40, 40, 3}} {
+		p := green(Simulate(c[0], c[1], 6, 1).Blurred)
+		p.pix[0], p.pix[500], p.pix[600] = 1e30, -1e25, float32(math.Inf(1))
+		if k := restore(t, grey(p), &Options{KernelSize: c[2]}).Kernel; c[2] > 0 && max(k.Width, k.Height) > c[2] {
+			t.Errorf("%v: the kernel is %d × %d", c, k.Width, k.Height)
+		}
+	}
+}
+
 func TestClassicalSchemeSharpensACleanPicture(t *testing.T) {
 	s := Simulate(200, 160, 9, 4)
 	blurred, sharp := green(s.Blurred), grey(green(s.Sharp))
-	blurred = mended(blurred, screen(blurred, filled(blurred.w, blurred.h, 1), 0.1))
+	blurred = mended(blurred, screen(blurred, filled(blurred.w, blurred.h, 1), anyBlur))
 	if gain := PSNR(restore(t, grey(blurred), &Options{Method: MAP}).Picture, sharp, 3) - PSNR(grey(blurred), sharp, 3); !(gain > 1) {
 		t.Errorf("it gains %.1f dB", gain)
 	}

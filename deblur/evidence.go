@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 
-	"github.com/retrodict/retrodict/internal/edge"
 	"github.com/retrodict/retrodict/internal/vec"
 )
 
@@ -42,13 +41,7 @@ func gather(ctx context.Context, s *source, method Method) (*evidence, error) {
 	} else {
 		e.distrust(unlit)
 	}
-	var diagonals []float32
-	for i := range spread(len(e.image.pix)-s.w-1, sampleSize) {
-		if p := e.image.pix[i:]; e.trust.pix[i] > 0 {
-			diagonals = append(diagonals, (p[0]-p[1]-p[s.w]+p[s.w+1])/2)
-		}
-	}
-	e.noise = edge.Deviation(diagonals)
+	e.noise = grain(e.image, e.trust.pix)
 	e.focus()
 	return e, ctx.Err()
 }
@@ -56,8 +49,7 @@ func gather(ctx context.Context, s *source, method Method) (*evidence, error) {
 // distrust mends lone broken pixels, and sets aside patches of them and the trails of lights. The
 // camera clips and compresses such a trail, so it looks like a sharp line and argues for no blur.
 func (e *evidence) distrust(unlit plane) {
-	const anyBlurPasses = 0.08
-	sound := screen(e.image, e.trust, anyBlurPasses)
+	sound := screen(e.image, e.trust, anyBlur)
 	e.image = mended(e.image, sound)
 	// A lone stuck pixel is no light.
 	lights := unlit

@@ -9,6 +9,9 @@ import (
 	"github.com/retrodict/retrodict/internal/vec"
 )
 
+// noiseCost, times the noise's variance, is added to the cost of an edge so that noise draws none.
+const noiseCost = 2
+
 // level is the estimation at one scale. It alternates between a sketch of the scene, made of flat
 // areas and sharp edges, and the kernel that turns the sketch into the picture.
 type level struct {
@@ -29,7 +32,6 @@ type level struct {
 func newLevel(image, trust plane, rim int, plan schedule) *level {
 	l := &level{canvas: newCanvas(image.w+rim, image.h+rim), schedule: plan}
 	l.load(image, image, trust)
-	l.noise.Dof = 30
 	l.data, l.sketch = l.plan.NewSpectrum(), l.plan.NewSpectrum()
 	l.across, l.down, l.work = l.newPlane().pix, l.newPlane().pix, l.newPlane().pix
 	l.optics, l.emphasis = make([]float32, len(l.power)), make([]float32, len(l.power))
@@ -37,7 +39,8 @@ func newLevel(image, trust plane, rim int, plan schedule) *level {
 		l.optics[i] = float32(math.Exp(-plan.softness * plan.softness * float64(roughness) / 2))
 	}
 	l.plan.Forward(l.data, l.observed.pix)
-	emphasise(l.emphasis, l.roughness, l.optics, 0.4)
+	const secondDifferences = 0.4 // their weight against first differences
+	emphasise(l.emphasis, l.roughness, l.optics, secondDifferences)
 	return l
 }
 
@@ -83,14 +86,15 @@ type verdict struct {
 
 // against returns a score that is negative if v is the better one.
 func (v verdict) against(other verdict) float64 {
-	return v.surprise - other.surprise + 0.25*((v.energy+1e-9)/(other.energy+1e-9)-1)
+	const energyShare = 0.25
+	return v.surprise - other.surprise + energyShare*((v.energy+1e-9)/(other.energy+1e-9)-1)
 }
 
 func (l *level) judge(ctx context.Context, kernel plane) verdict {
 	l.setKernel(kernel)
 	copy(l.noise.Weights, l.noise.Trust)
 	l.plan.Forward(l.data, l.observed.pix)
-	cost := max(2*l.lastCost, 1e-3) + 2*l.variance
+	cost := max(2*l.lastCost, 1e-3) + noiseCost*l.variance
 	for range 2 { // The first settles the rim.
 		l.draw(ctx, cost)
 		l.predict()
@@ -110,7 +114,7 @@ func (l *level) improve(ctx context.Context, kernel plane, round int) plane {
 		l.predict()
 		l.complete()
 	}
-	cost := l.firstCost*math.Pow(l.lastCost/l.firstCost, float64(round)/float64(l.rounds-1)) + 2*l.variance
+	cost := l.firstCost*math.Pow(l.lastCost/l.firstCost, float64(round)/float64(l.rounds-1)) + noiseCost*l.variance
 	l.draw(ctx, cost)
 	if l.predict(); l.robust {
 		l.noise.Learn(l.residual.pix, 0, 1e-3)

@@ -167,3 +167,38 @@ func priceLoop(trust, residual, across, down []float32, cost float32) (sum float
 	}
 	return sum
 }
+
+// clearPeaksLoop zeroes mask where here exceeds the limit, half of each neighbour, a share of the
+// pixel's rise above the local mean, and what that mean has beyond the working range.
+func clearPeaksLoop(mask, here, left, right, up, down, pixel, mean []float32, limit, share float32) {
+	for i := range mask {
+		light := max(share*(pixel[i]-mean[i]), mean[i]-1.5)
+		if here[i] > max(max(limit, light), 0.5*max(max(left[i], right[i]), max(up[i], down[i]))) {
+			mask[i] = 0
+		}
+	}
+}
+
+// countWithinLoop counts the entries in (low, high].
+func countWithinLoop(x []float32, low, high float32) (sum float64) {
+	for i := range x {
+		inside := 0 * low
+		if x[i] > low {
+			inside = 1
+		}
+		if x[i] > high {
+			inside = 0
+		}
+		sum += float64(inside)
+	}
+	return sum
+}
+
+// forgiveLoop shrinks the residuals where the prediction is far beyond the working range. A star is
+// fitted only after some rounds, and must not lose its weight before.
+func forgiveLoop(residual, observed []float32, perSigma float32) {
+	for i := range residual {
+		excess := max(vec.Abs(observed[i]-residual[i])-2, 0)
+		residual[i] /= 1 + 0.2*perSigma*excess
+	}
+}

@@ -1225,3 +1225,244 @@ next:
 	MOVSD         X1, sum+104(FP)
 	VZEROUPPER
 	RET
+
+// func clearPeaksAVX2(mask []float32, here []float32, left []float32, right []float32, up []float32, down []float32, pixel []float32, mean []float32, limit float32, share float32)
+// Requires: AVX
+TEXT ·clearPeaksAVX2(SB), NOSPLIT, $0-200
+	MOVQ         mask_base+0(FP), CX
+	MOVQ         here_base+24(FP), DX
+	MOVQ         left_base+48(FP), BX
+	MOVQ         right_base+72(FP), SI
+	MOVQ         up_base+96(FP), DI
+	MOVQ         down_base+120(FP), R8
+	MOVQ         pixel_base+144(FP), R9
+	MOVQ         mean_base+168(FP), R10
+	VBROADCASTSS limit+192(FP), Y0
+	VBROADCASTSS share+196(FP), Y1
+	MOVQ         mask_len+8(FP), R11
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (R9)(AX*4), Y2
+	VMOVUPS      (R10)(AX*4), Y3
+	VSUBPS       Y3, Y2, Y2
+	VMULPS       Y2, Y1, Y2
+	VMOVUPS      (R10)(AX*4), Y3
+	VBROADCASTSS bits3fc00000<>+0(SB), Y4
+	VSUBPS       Y4, Y3, Y3
+	VMAXPS       Y3, Y2, Y2
+	VMAXPS       Y2, Y0, Y2
+	VBROADCASTSS bits3f000000<>+0(SB), Y3
+	VMOVUPS      (BX)(AX*4), Y4
+	VMOVUPS      (SI)(AX*4), Y5
+	VMAXPS       Y5, Y4, Y4
+	VMOVUPS      (DI)(AX*4), Y5
+	VMOVUPS      (R8)(AX*4), Y6
+	VMAXPS       Y6, Y5, Y5
+	VMAXPS       Y5, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VMAXPS       Y3, Y2, Y2
+	VMOVUPS      (DX)(AX*4), Y3
+	VCMPPS       $0x1e, Y2, Y3, Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMOVUPS      (CX)(AX*4), Y4
+	VBLENDVPS    Y2, Y3, Y4, Y2
+	VMOVUPS      Y2, (CX)(AX*4)
+	ADDQ         $0x08, AX
+	CMPQ         AX, R11
+	JL           next
+	VZEROUPPER
+	RET
+
+DATA bits3fc00000<>+0(SB)/4, $0x3fc00000
+GLOBL bits3fc00000<>(SB), RODATA|NOPTR, $4
+
+// func clearPeaksAVX512(mask []float32, here []float32, left []float32, right []float32, up []float32, down []float32, pixel []float32, mean []float32, limit float32, share float32)
+// Requires: AVX, AVX512F
+TEXT ·clearPeaksAVX512(SB), NOSPLIT, $0-200
+	MOVQ         mask_base+0(FP), CX
+	MOVQ         here_base+24(FP), DX
+	MOVQ         left_base+48(FP), BX
+	MOVQ         right_base+72(FP), SI
+	MOVQ         up_base+96(FP), DI
+	MOVQ         down_base+120(FP), R8
+	MOVQ         pixel_base+144(FP), R9
+	MOVQ         mean_base+168(FP), R10
+	VBROADCASTSS limit+192(FP), Z0
+	VBROADCASTSS share+196(FP), Z1
+	MOVQ         mask_len+8(FP), R11
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (R9)(AX*4), Z2
+	VMOVUPS      (R10)(AX*4), Z4
+	VSUBPS       Z4, Z2, Z2
+	VMULPS       Z2, Z1, Z2
+	VMOVUPS      (R10)(AX*4), Z4
+	VBROADCASTSS bits3fc00000<>+0(SB), Z5
+	VSUBPS       Z5, Z4, Z4
+	VMAXPS       Z4, Z2, Z2
+	VMAXPS       Z2, Z0, Z2
+	VBROADCASTSS bits3f000000<>+0(SB), Z4
+	VMOVUPS      (BX)(AX*4), Z5
+	VMOVUPS      (SI)(AX*4), Z6
+	VMAXPS       Z6, Z5, Z5
+	VMOVUPS      (DI)(AX*4), Z6
+	VMOVUPS      (R8)(AX*4), Z7
+	VMAXPS       Z7, Z6, Z6
+	VMAXPS       Z6, Z5, Z5
+	VMULPS       Z5, Z4, Z4
+	VMAXPS       Z4, Z2, Z2
+	VMOVUPS      (DX)(AX*4), Z4
+	VCMPPS       $0x1e, Z2, Z4, K1
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMOVUPS      (CX)(AX*4), Z4
+	VBLENDMPS    Z2, Z4, K1, Z3
+	VMOVUPS      Z3, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	CMPQ         AX, R11
+	JL           next
+	VZEROUPPER
+	RET
+
+// func countWithinAVX2(x []float32, low float32, high float32) (sum float64)
+// Requires: AVX, SSE2
+TEXT ·countWithinAVX2(SB), NOSPLIT, $0-40
+	MOVQ         x_base+0(FP), CX
+	VBROADCASTSS low+24(FP), Y0
+	VBROADCASTSS high+28(FP), Y1
+	MOVQ         x_len+8(FP), DX
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	XORQ         AX, AX
+
+next:
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMULPS       Y0, Y3, Y3
+	VMOVUPS      (CX)(AX*4), Y4
+	VCMPPS       $0x1e, Y0, Y4, Y4
+	VBROADCASTSS bits3f800000<>+0(SB), Y5
+	VBLENDVPS    Y4, Y5, Y3, Y3
+	VMOVUPS      (CX)(AX*4), Y4
+	VCMPPS       $0x1e, Y1, Y4, Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VBLENDVPS    Y4, Y5, Y3, Y3
+	VADDPS       Y3, Y2, Y2
+	ADDQ         $0x08, AX
+	CMPQ         AX, DX
+	JL           next
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VHADDPS      X2, X2, X2
+	VHADDPS      X2, X2, X2
+	VCVTSS2SD    X2, X2, X2
+	MOVSD        X2, sum+32(FP)
+	VZEROUPPER
+	RET
+
+// func countWithinAVX512(x []float32, low float32, high float32) (sum float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·countWithinAVX512(SB), NOSPLIT, $0-40
+	MOVQ         x_base+0(FP), CX
+	VBROADCASTSS low+24(FP), Z0
+	VBROADCASTSS high+28(FP), Z1
+	MOVQ         x_len+8(FP), DX
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	XORQ         AX, AX
+
+next:
+	VBROADCASTSS  bits00000000<>+0(SB), Z3
+	VMULPS        Z0, Z3, Z3
+	VMOVUPS       (CX)(AX*4), Z4
+	VCMPPS        $0x1e, Z0, Z4, K1
+	VBROADCASTSS  bits3f800000<>+0(SB), Z4
+	VBLENDMPS     Z4, Z3, K1, Z5
+	VMOVUPS       (CX)(AX*4), Z3
+	VCMPPS        $0x1e, Z1, Z3, K1
+	VBROADCASTSS  bits00000000<>+0(SB), Z3
+	VBLENDMPS     Z3, Z5, K1, Z6
+	VADDPS        Z6, Z2, Z2
+	ADDQ          $0x10, AX
+	CMPQ          AX, DX
+	JL            next
+	VEXTRACTF32X8 $0x01, Z2, Y0
+	VADDPS        Y0, Y2, Y2
+	VEXTRACTF128  $0x01, Y2, X0
+	VADDPS        X0, X2, X2
+	VHADDPS       X2, X2, X2
+	VHADDPS       X2, X2, X2
+	VCVTSS2SD     X2, X2, X2
+	MOVSD         X2, sum+32(FP)
+	VZEROUPPER
+	RET
+
+// func forgiveAVX2(residual []float32, observed []float32, perSigma float32)
+// Requires: AVX
+TEXT ·forgiveAVX2(SB), NOSPLIT, $0-52
+	MOVQ         residual_base+0(FP), CX
+	MOVQ         observed_base+24(FP), DX
+	VBROADCASTSS perSigma+48(FP), Y0
+	MOVQ         residual_len+8(FP), BX
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (DX)(AX*4), Y1
+	VMOVUPS      (CX)(AX*4), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VBROADCASTSS bits40000000<>+0(SB), Y2
+	VSUBPS       Y2, Y1, Y1
+	VBROADCASTSS bits00000000<>+0(SB), Y2
+	VMAXPS       Y2, Y1, Y1
+	VMOVUPS      (CX)(AX*4), Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VBROADCASTSS bits3e4ccccd<>+0(SB), Y4
+	VMULPS       Y0, Y4, Y4
+	VMULPS       Y1, Y4, Y1
+	VADDPS       Y1, Y3, Y1
+	VDIVPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (CX)(AX*4)
+	ADDQ         $0x08, AX
+	CMPQ         AX, BX
+	JL           next
+	VZEROUPPER
+	RET
+
+DATA bits40000000<>+0(SB)/4, $0x40000000
+GLOBL bits40000000<>(SB), RODATA|NOPTR, $4
+
+DATA bits3e4ccccd<>+0(SB)/4, $0x3e4ccccd
+GLOBL bits3e4ccccd<>(SB), RODATA|NOPTR, $4
+
+// func forgiveAVX512(residual []float32, observed []float32, perSigma float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·forgiveAVX512(SB), NOSPLIT, $0-52
+	MOVQ         residual_base+0(FP), CX
+	MOVQ         observed_base+24(FP), DX
+	VBROADCASTSS perSigma+48(FP), Z0
+	MOVQ         residual_len+8(FP), BX
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (DX)(AX*4), Z1
+	VMOVUPS      (CX)(AX*4), Z2
+	VSUBPS       Z2, Z1, Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       Z2, Z1, Z1
+	VBROADCASTSS bits40000000<>+0(SB), Z2
+	VSUBPS       Z2, Z1, Z1
+	VBROADCASTSS bits00000000<>+0(SB), Z2
+	VMAXPS       Z2, Z1, Z1
+	VMOVUPS      (CX)(AX*4), Z2
+	VBROADCASTSS bits3f800000<>+0(SB), Z3
+	VBROADCASTSS bits3e4ccccd<>+0(SB), Z4
+	VMULPS       Z0, Z4, Z4
+	VMULPS       Z1, Z4, Z1
+	VADDPS       Z1, Z3, Z1
+	VDIVPS       Z1, Z2, Z1
+	VMOVUPS      Z1, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	CMPQ         AX, BX
+	JL           next
+	VZEROUPPER
+	RET

@@ -293,3 +293,51 @@ func price(trust []float32, residual []float32, across []float32, down []float32
 	sum += priceLoop(trust[from:], residual[from:], across[from:], down[from:], cost)
 	return sum
 }
+
+// clearPeaks zeroes mask where here exceeds the limit, half of each neighbour, a share of the
+// pixel's rise above the local mean, and what that mean has beyond the working range.
+func clearPeaks(mask []float32, here []float32, left []float32, right []float32, up []float32, down []float32, pixel []float32, mean []float32, limit float32, share float32) {
+	from := 0
+	for whole := len(mask) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := whole
+		if simd.Active == simd.AVX512 {
+			clearPeaksAVX512(mask[from:to], here[from:to], left[from:to], right[from:to], up[from:to], down[from:to], pixel[from:to], mean[from:to], limit, share)
+		} else {
+			clearPeaksAVX2(mask[from:to], here[from:to], left[from:to], right[from:to], up[from:to], down[from:to], pixel[from:to], mean[from:to], limit, share)
+		}
+		from = to
+	}
+	clearPeaksLoop(mask[from:], here[from:], left[from:], right[from:], up[from:], down[from:], pixel[from:], mean[from:], limit, share)
+}
+
+// countWithin counts the entries in (low, high].
+func countWithin(x []float32, low float32, high float32) (sum float64) {
+	from := 0
+	for whole := len(x) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := min(whole, from+2048)
+		if simd.Active == simd.AVX512 {
+			sum += countWithinAVX512(x[from:to], low, high)
+		} else {
+			sum += countWithinAVX2(x[from:to], low, high)
+		}
+		from = to
+	}
+	sum += countWithinLoop(x[from:], low, high)
+	return sum
+}
+
+// forgive shrinks the residuals where the prediction is far beyond the working range. A star is
+// fitted only after some rounds, and must not lose its weight before.
+func forgive(residual []float32, observed []float32, perSigma float32) {
+	from := 0
+	for whole := len(residual) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := whole
+		if simd.Active == simd.AVX512 {
+			forgiveAVX512(residual[from:to], observed[from:to], perSigma)
+		} else {
+			forgiveAVX2(residual[from:to], observed[from:to], perSigma)
+		}
+		from = to
+	}
+	forgiveLoop(residual[from:], observed[from:], perSigma)
+}

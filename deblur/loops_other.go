@@ -135,3 +135,19 @@ func priceAVX2(trust []float32, residual []float32, across []float32, down []flo
 func priceAVX512(trust []float32, residual []float32, across []float32, down []float32, cost float32) (sum float64) {
 	panic("amd64 only")
 }
+
+func clearPeaksAVX2(mask []float32, here []float32, left []float32, right []float32, up []float32, down []float32, pixel []float32, mean []float32, limit float32, share float32) {
+	panic("amd64 only")
+}
+
+func clearPeaksAVX512(mask []float32, here []float32, left []float32, right []float32, up []float32, down []float32, pixel []float32, mean []float32, limit float32, share float32) {
+	panic("amd64 only")
+}
+
+func countWithinAVX2(x []float32, low float32, high float32) (sum float64) { panic("amd64 only") }
+
+func countWithinAVX512(x []float32, low float32, high float32) (sum float64) { panic("amd64 only") }
+
+func forgiveAVX2(residual []float32, observed []float32, perSigma float32) { panic("amd64 only") }
+
+func forgiveAVX512(residual []float32, observed []float32, perSigma float32) { panic("amd64 only") }

@@ -3,6 +3,7 @@ package deblur
 import (
 	"math"
 
+	"github.com/retrodict/retrodict/internal/edge"
 	"github.com/retrodict/retrodict/internal/vec"
 )
 
@@ -18,8 +19,21 @@ type bin struct {
 // little is noise, or error of the kernel, which does the same harm. Cameras and JPEG smooth their
 // noise, so it is measured at middle frequencies, not at the highest; a band below 1 lowers them.
 func (c *canvas) measureNoise(band float64) float64 {
-	_, noise := fitSpectrum(c.periodogram(c.sharp, band*0.7, band*2.1, 1.4))
+	const low, high, falloff = 0.8, 2.5, 1.3
+	_, noise := fitSpectrum(c.periodogram(c.sharp, band*low, band*high, falloff))
 	return math.Sqrt(noise)
+}
+
+// grain returns the deviation of the finest diagonal detail of the trusted pixels. It is that of the
+// noise if the noise is white, and less if it was smoothed.
+func grain(image plane, trust []float32) float64 {
+	var diagonals []float32
+	for i := range spread(len(image.pix)-image.w-1, sampleSize) {
+		if p := image.pix[i:]; trust[i] > 0 {
+			diagonals = append(diagonals, (p[0]-p[1]-p[image.w]+p[image.w+1])/2)
+		}
+	}
+	return edge.Deviation(diagonals)
 }
 
 // periodogram returns a sample of the bins of an image on the canvas, which is faded out at its
@@ -74,7 +88,8 @@ func fitSpectrum(bins []bin) (scene, noise float64) {
 // surprise returns the mean negative log-likelihood of the observed image's spectrum, if it is that of a
 // natural scene under the canvas's kernel.
 func (c *canvas) surprise() (mean float64) {
-	bins := c.periodogram(c.observed, 0.02, 1, 1.2)
+	const low, high, falloff = 0.02, 1, 1.2
+	bins := c.periodogram(c.observed, low, high, falloff)
 	scene, noise := fitSpectrum(bins)
 	for _, b := range bins {
 		expected := scene*b.signal + noise

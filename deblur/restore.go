@@ -17,11 +17,14 @@ type model struct{ sigma, weight float64 }
 // textbook is what the classical scheme assumes of every picture.
 var textbook = model{sigma: 0.01, weight: 20}
 
+// The prior and the weights are updated in rounds, each after some steps of conjugate gradients.
+const rounds, solverSteps = 5, 7
+
 // restorer finds the scene behind one tile under a given kernel.
 type restorer struct {
 	*canvas
 	*tiling
-	passes float32
+	allowed allowance
 
 	prior                      *edge.Prior
 	solver                     linop.CG[float32]
@@ -37,7 +40,7 @@ func newRestorer(t *tiling, w, h int) *restorer {
 	for width%16 != 0 {
 		width = fft.Size(width + 1)
 	}
-	r := &restorer{canvas: newCanvas(width, h+kernel.h-1), tiling: t, passes: passedBy(kernel)}
+	r := &restorer{canvas: newCanvas(width, h+kernel.h-1), tiling: t, allowed: allowanceOf(kernel)}
 	r.blur.SetKernel(kernel.pix, kernel.w)
 	r.transfer.Power(r.power)
 	r.prior, r.denoiser = edge.NewPrior(r.sharp.w, r.sharp.h, 1), dct.New(r.sharp.w, r.sharp.h)
@@ -49,7 +52,7 @@ func newRestorer(t *tiling, w, h int) *restorer {
 		r.prior.AddProduct(dst, u)
 	}
 	r.solver.Precondition = func(dst, residual []float32) { r.filter(dst, residual, r.gain) }
-	r.solver.MaxIterations = 7
+	r.solver.MaxIterations = solverSteps
 	return r
 }
 
@@ -58,7 +61,7 @@ func (r *restorer) open(channel int, part window) {
 	image, seen := r.source.read(channel, part)
 	sound := seen
 	if r.result.Method == Auto {
-		sound = screen(image, seen, r.passes)
+		sound = screen(image, seen, r.allowed)
 	}
 	r.load(image, mended(image, sound), seen)
 	copy(r.seen, r.noise.Trust)
@@ -69,16 +72,18 @@ func (r *restorer) open(channel int, part window) {
 func (r *restorer) run(ctx context.Context, m model) (model, error) {
 	const quietest = 3e-4 // Below this, rounding and the error of any kernel take over.
 	if m.sigma == 0 {
-		m.sigma = max(quietest, r.measureNoise(1))
-		if r.band < 1 {
+		// Stars and fine patterns pass for noise in the spectrum, but they leave most pixels calm.
+		most := max(0.01, 8*grain(r.sharp, r.seen))
+		m.sigma = max(quietest, min(r.measureNoise(1), most))
+		if r.band < 1 { // In a low band the scene leaks into the measure, hence the bound.
 			m.sigma = min(max(m.sigma, r.measureNoise(r.band)), 4*m.sigma)
 		}
 	}
-	rounds := 5
-	r.prior.Reset(0.05)
+	const typicalSlope = 0.05
+	r.prior.Reset(typicalSlope)
 	for round := range rounds {
 		// The noise starts high, so that the rim settles and outliers show before they are fitted.
-		sigma := m.sigma * math.Pow(max(2, 0.01/m.sigma), max(0, 1-float64(round)/float64(rounds-2)))
+		sigma := m.sigma * math.Pow(max(2, textbook.sigma/m.sigma), max(0, 1-float64(round)/float64(rounds-2)))
 		certainty, err := r.solve(ctx, sigma)
 		if err != nil {
 			return m, err
@@ -117,7 +122,8 @@ func (r *restorer) solve(ctx context.Context, sigma float64) (certainty float64,
 // least that bright, so it counts only while the prediction is darker.
 func (r *restorer) weigh(sigma float64) {
 	censor(r.noise.Trust, r.seen, r.observed.pix, r.residual.pix, r.source.saturated)
-	r.noise.Sigma, r.noise.Dof = sigma, 30
+	forgive(r.residual.pix, r.observed.pix, float32(1/sigma))
+	r.noise.Sigma = sigma
 	r.noise.Adapt(r.residual.pix)
 }
 
@@ -125,9 +131,9 @@ func (r *restorer) weigh(sigma float64) {
 // scene's local cosine transforms and a step back toward the data.
 func (r *restorer) polish(ctx context.Context, m model) error {
 	// The threshold falls through the geometric mean of the noise and a typical gradient.
-	steps, price := 12, 2.4*m.sigma*m.sigma
 	first, last := 2.8*math.Sqrt(m.sigma/m.weight), 1.1*math.Sqrt(m.sigma/m.weight)
-	const rowStep = 4 // Each step takes a quarter of the blocks, in turn.
+	price := 2.2 * m.sigma * m.sigma // of a pixel's coefficients, in squared error
+	const steps, rowStep = 12, 4     // Each step takes a quarter of the blocks, in turn.
 	u := r.sharp.pix
 	for step := range steps {
 		if err := ctx.Err(); err != nil {

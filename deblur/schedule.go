@@ -39,15 +39,13 @@ const steady = 0
 func (s schedule) coarse(depth int) schedule {
 	// Shrinking a picture steepens its edges, until the blur is too small to matter.
 	cost := 5e-4 * math.Pow(1.5, min(4, float64(depth)))
-	s.rounds, s.firstCost, s.lastCost = coarseRounds, 4*cost, cost
+	s.rounds, s.firstCost, s.lastCost = 10, 4*cost, cost
 	return s
 }
 
-const coarseRounds, fineRounds = 10, 20
-
 // fine is the schedule that settles a kernel at full size.
 func fine() schedule {
-	return schedule{rounds: fineRounds, firstCost: 8e-4, lastCost: 1e-4, softness: 0.5, significance: 2, haze: 0.01}
+	return schedule{rounds: 20, firstCost: 8e-4, lastCost: 1e-4, softness: 0.5, significance: 2, haze: 0.01}
 }
 
 // classical keeps only what the classical scheme has: scheduled weights and a threshold on the taps.

@@ -2,16 +2,27 @@ package deblur
 
 import (
 	"math"
+	"slices"
 
 	"github.com/retrodict/retrodict/internal/vec"
 )
 
-// screen returns a copy of seen that is also 0 at each pixel that stands out from its neighbours more
-// than a blur allows. passes is how far a scene of full contrast can make one stand out. Where such
-// pixels crowd together, the whole patch is broken, and it is cleared in seen as well.
-func screen(image, seen plane, passes float32) plane {
+// allowance is how far a blur lets a pixel stand out from its four neighbours.
+type allowance struct {
+	// scene holds for an ordinary scene of full contrast.
+	scene float32
+	// point holds for a point of light, however bright, as a share of its height above its surroundings.
+	point float32
+}
+
+// anyBlur is the allowance while the kernel is not known.
+var anyBlur = allowance{scene: 0.08, point: 0.6}
+
+// screen returns a copy of seen that is also 0 at each pixel that stands out more than is allowed.
+// Where such pixels crowd together, the whole patch is broken, and it is cleared in seen as well.
+func screen(image, seen plane, allowed allowance) plane {
 	sound, w := seen.clone(), image.w
-	if image.h < 3 || w < 3 {
+	if min(w, image.h) < 2*cell {
 		return sound
 	}
 	// Each row is extended by its own ends, and the image by its first and last rows.
@@ -22,25 +33,38 @@ func screen(image, seen plane, passes float32) plane {
 		padded[0], padded[w+1] = row[0], row[w-1]
 		curvature(height.row(y), row, padded, padded[2:], image.row(max(y-1, 0)), image.row(min(y+1, image.h-1)))
 	}
-	clearAbove(sound.pix, height.pix, max(passes, 8*quantile(sample(height.pix), 0.75)))
-	const cell, crowded = 8, 0.2 // pixels a side, and the share of them
+	// A pixel next to a stuck one stands out a quarter as far, and is sound.
+	around := append(append(make([]float32, w), height.pix...), make([]float32, w)...)
+	limit := max(allowed.scene, 8*quantile(sample(height.pix), 0.75))
+	clearPeaks(sound.pix, height.pix, around[w-1:], around[w+1:], around, around[2*w:], image.pix, image.local().pix, limit, allowed.point)
+	const crowded = 0.12 // the share of a cell
 	broken := height
 	vec.Sub(broken.pix, seen.pix, sound.pix)
-	if min(w, image.h) < 2*cell || vec.Sum(broken.pix) < crowded*cell*cell {
+	if vec.Sum(broken.pix) < crowded*cell*cell {
 		return sound
 	}
-	density := broken.resampled(w/cell, image.h/cell, 1.0/cell).resampled(w, image.h, cell)
-	broken.soften(4)
+	density := broken.local()
+	broken.soften(5)
 	clearPatches(seen.pix, sound.pix, broken.pix, density.pix, crowded)
 	return sound
 }
 
-// passedBy returns the value for [screen] under a known kernel.
-func passedBy(kernel plane) float32 {
+// cell is the side of the neighbourhood that [plane.local] averages over.
+const cell = 8
+
+// local returns a smooth local mean of p, whose sides are at least a cell.
+func (p plane) local() plane {
+	return p.resampled(p.w/cell, p.h/cell, 1.0/cell).resampled(p.w, p.h, cell)
+}
+
+func allowanceOf(kernel plane) allowance {
 	k := framed(kernel, kernel.w/2+2, kernel.h/2+2)
 	height := make([]float32, len(k.pix)-2*k.w)
 	curvature(height, k.pix[k.w:], k.pix[k.w-1:], k.pix[k.w+1:], k.pix, k.pix[2*k.w:])
-	return max(0.04, float32(math.Sqrt(vec.Dot(height, height))))
+	return allowance{
+		scene: max(0.04, float32(math.Sqrt(vec.Dot(height, height)))),
+		point: min(anyBlur.point, 1.3*slices.Max(height)/slices.Max(k.pix)),
+	}
 }
 
 // mended returns image with the pixels where sound is 0 interpolated along their row and their column.

@@ -59,11 +59,24 @@ func newSource(picture *dataset.Picture) (*source, error) {
 	if s.span < 1e-30 {
 		s.span = 1
 	}
-	s.saturated, s.lowest = (high-s.offset-0.015*(high-low))/s.span, -math.MaxFloat32
+	s.saturated, s.lowest = math.MaxFloat32, -math.MaxFloat32
+	if from := high - 0.015*(high-low); s.pilesUp(from, high) {
+		s.saturated = (from - s.offset) / s.span
+	}
 	if low >= 0 {
 		s.lowest = -s.offset / s.span
 	}
 	return s, nil
+}
+
+// pilesUp reports whether more samples lie between from and high than in a band as wide just below.
+// An unclipped picture thins out toward its brightest sample.
+func (s *source) pilesUp(from, high float32) bool {
+	var top, both float64
+	for _, channel := range s.Planes {
+		top, both = top+countWithin(channel, from, high), both+countWithin(channel, 2*from-high, high)
+	}
+	return top > both-top
 }
 
 func (s *source) seen(v float32, pixel int) bool {
@@ -81,6 +94,8 @@ func (s *source) read(channel int, part window) (image, seen plane) {
 	}
 	vec.Shift(image.pix, -s.offset, image.pix)
 	vec.Scale(image.pix, 1/s.span, image.pix)
+	const wildest = 1e6 // Squares of sums of these stay finite.
+	vec.Clamp(image.pix, image.pix, -wildest, wildest)
 	return image, seen
 }
 

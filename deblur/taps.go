@@ -25,8 +25,9 @@ func (l *level) fit(kernel plane, cost float64) plane {
 
 	// ⟨|U|²⟩ is the sketch's power, its posterior variance, and a term that keeps noise from
 	// breaking the kernel into dots.
+	const stiffness = 0.6 // of the Gaussian prior that stands in for the sketch's
 	expectPower(l.spectrum.Re, l.sketch.Re, l.sketch.Im, emphasis, l.optics, l.power, l.roughness,
-		float32(l.doubt*cost*pixels), 0.6, float32(2*l.variance*pixels))
+		float32(l.doubt*cost*pixels), stiffness, float32(2*l.variance*pixels))
 	clear(l.spectrum.Im)
 	gram := l.lags(2*rx, 2*ry)
 	gram.pix[len(gram.pix)/2] *= 1 + l.ridge
@@ -79,7 +80,8 @@ func (s *tapSolver) solve(gram, target, start plane) plane {
 	taps, ahead, product, b := padded(start), padded(start), padded(start), padded(target)
 	// The step is 0 in the padding, which so stays empty.
 	step := padded(filled(start.w, start.h, 1/slices.Max(eigenvalues.Re)))
-	for i := range 25 {
+	const steps = 25
+	for i := range steps {
 		s.product.Apply(product.pix, ahead.pix)
 		descend(taps.pix, ahead.pix, product.pix, b.pix, step.pix, float32(i)/float32(i+3))
 	}

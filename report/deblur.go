@@ -124,9 +124,10 @@ func (d Deblur) Page() Page {
 	if max(d.Picture.Width, d.Picture.Height) > 2*detailSide {
 		detail = []Block{pair(middleOf)}
 	}
-	kernels := Row{kernelPicture("Kernel", d.Kernel)}
+	side := max(d.Kernel.Width, d.Kernel.Height, 9) + 6
+	kernels := Row{kernelPicture("Kernel", d.Kernel, side)}
 	if d.Truth != nil {
-		kernels = append(kernels, kernelPicture("True kernel", d.Truth.Kernel))
+		kernels = append(kernels, kernelPicture("True kernel", d.Truth.Kernel, side))
 	}
 	kernels = append(kernels, Picture{
 		Title: "Pixels that did not fit", Image: d.misfitMap(before),
@@ -168,9 +169,7 @@ func middleOf(m image.Image) image.Image {
 	return part
 }
 
-// kernelPicture shows the kernel in a square, so that two can be compared.
-func kernelPicture(title string, k deblur.Kernel) Picture {
-	side := max(k.Width, k.Height)/8*8 + 13
+func kernelPicture(title string, k deblur.Kernel, side int) Picture {
 	frame := image.NewGray(image.Rect(0, 0, side, side))
 	draw.Draw(frame, frame.Rect, picture.Image(k.Picture()), image.Pt(k.Width/2-side/2, k.Height/2-side/2), draw.Src)
 	return Picture{Title: title, Image: frame, Pixelated: true, Caption: fmt.Sprintf("What became of one point of light, in a frame of %d × %[1]d pixels.", side)}
