@@ -88,3 +88,21 @@ func (a *accelerator) retreat() bool {
 	a.steps, a.pace, a.reach = 0, 0, max(leastReach, a.reach/4)
 	return true
 }
+
+// leap replaces the precisions that the last step found by MacKay's update, which has the same fixed points. It takes
+// an unknown that is not needed to zero geometrically, where the plain one needs thousands of steps. It holds
+// for signed unknowns without links. Used gives the precisions that the step started from.
+func (l *loop) leap(used []float64) {
+	prior, precision := l.prior, l.state.precision
+	var determined, squares float64
+	for j, v := range l.departure {
+		determined, squares = determined+max(0, 1-used[j]*l.gaussian.at(j, j)), squares+v*v
+		precision[j] = (2*prior.Alpha0 + determined) / (2*prior.Beta0 + squares)
+		if prior.tying == free {
+			determined, squares = 0, 0
+		}
+	}
+	for j := 0; prior.tying == tied && j < prior.n; j++ {
+		precision[j] = precision[prior.n-1]
+	}
+}

@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/bayes/internal/knob"
 	"github.com/retrodict/retrodict/bayes/internal/noise"
 	"github.com/retrodict/retrodict/bayes/internal/profile"
 )
@@ -29,15 +28,21 @@ type Auto struct{}
 // Name returns "auto".
 func (Auto) Name() string { return "auto" }
 
-var (
-	// The errors are learned in rounds, until their variances move by less than roundChange as a logarithm.
-	leastRounds, mostRounds = int(knob.K("ROUNDS", 6)), 30
-	roundChange             = 0.3
-	roundSweeps             = int(knob.K("RS", 12)) // to follow a new likelihood, and as many again to learn from
+const mostRounds = 40
 
-	autoDraws = int(knob.K("SWEEPS", 250))
-	autoLimit = 1000 + 128*autoDraws
-)
+// effort holds the numbers of sweeps. Small problems get more, which cost next to nothing.
+type effort struct {
+	round int // to follow a new likelihood, and as many again to learn from
+	draws int // kept from each chain
+	limit int
+}
+
+func effortFor(unknowns int, settings retrodict.Settings) effort {
+	return effort{
+		round: min(max(1000/unknowns, 10), 40), draws: min(max(20000/unknowns, 250), 1000),
+		limit: cmp.Or(settings.MaxIterations, min(max(4e6/unknowns, 2500), 66000)),
+	}
+}
 
 // Estimate implements [retrodict.Method].
 func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
@@ -53,13 +58,14 @@ func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retro
 		return nil, err
 	}
 	s := &sampling{layout: p.Layout()}
-	strength, err := warmUp(ctx, s, errs, p, settings)
+	effort := effortFor(s.layout.Species*s.layout.Steps, settings)
+	strength, err := warmUp(ctx, s, errs, p, effort, settings)
 	if err != nil {
 		return nil, err
 	}
 	learned := errs.Describe()
 	s.doubt, s.weights = learned["common_error"], slices.Clone(strength)
-	recent, err := s.take(ctx, min(2*roundSweeps, cmp.Or(settings.MaxIterations, autoLimit)/4+1))
+	recent, err := s.take(ctx, min(2*effort.round, effort.limit/4+1))
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +75,7 @@ func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retro
 			s.weights[j] = 0
 		}
 	}
-	converged, err := s.run(ctx, autoDraws, autoLimit, settings)
+	converged, err := s.run(ctx, effort.draws, effort.limit, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -89,16 +95,13 @@ func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retro
 }
 
 // warmUp starts the chains and learns the errors with them. It returns the signal-to-noise ratio of a unit of each unknown.
-func warmUp(ctx context.Context, s *sampling, errs *noise.Model, p *retrodict.Problem, settings retrodict.Settings) ([]float64, error) {
+func warmUp(ctx context.Context, s *sampling, errs *noise.Model, p *retrodict.Problem, effort effort, settings retrodict.Settings) ([]float64, error) {
 	model := profile.Model{Layout: s.layout, Signed: p.AllowNegative, Guess: p.FirstGuess}
-	budget := cmp.Or(settings.MaxIterations, autoLimit) / 2
-	for round, moved := 0, math.Inf(1); ; round++ {
+	for round, settled := 0, false; ; round++ {
 		curvature, slope, err := errs.Likelihood(ctx)
 		if err != nil {
 			return nil, err
 		}
-		floats.Scale(knob.K("TEMPER", 1), curvature.Data)
-		floats.Scale(knob.K("TEMPER", 1), slope)
 		likelihood := profile.NewLikelihood(s.layout, curvature, slope)
 		for c := range chainCount {
 			if round == 0 {
@@ -106,16 +109,16 @@ func warmUp(ctx context.Context, s *sampling, errs *noise.Model, p *retrodict.Pr
 			}
 			s.chains[c].(*profile.Chain).SetLikelihood(likelihood)
 		}
-		if round >= mostRounds || (round >= leastRounds && moved < roundChange) || s.sweeps+2*roundSweeps > budget {
+		if settled || round == mostRounds || s.sweeps+2*effort.round > effort.limit/2 {
 			return likelihood.Strength(), nil
 		}
 		var recent draws
 		for range 2 {
-			if recent, err = s.take(ctx, roundSweeps); err != nil {
+			if recent, err = s.take(ctx, effort.round); err != nil {
 				return nil, err
 			}
 		}
-		moved = errs.Learn(recent.mean(), recent.Row((round%chainCount+1)*roundSweeps-1))
-		settings.Report(0.5 * float64(round+1) / float64(round+1+leastRounds/2))
+		settled = errs.Learn(recent.Matrix)
+		settings.Report(0.5 * float64(round+1) / float64(round+4))
 	}
 }

@@ -45,7 +45,7 @@ func (g Gibbs) Estimate(ctx context.Context, p *retrodict.Problem, settings retr
 	if err != nil {
 		return nil, err
 	}
-	problem, err := newScaledProblem(ctx, p, g.Name(), g.Model.options())
+	problem, err := newScaledProblem(ctx, p, g.Name(), g.Model.options(), false)
 	if err != nil {
 		return nil, err
 	}
@@ -54,7 +54,7 @@ func (g Gibbs) Estimate(ctx context.Context, p *retrodict.Problem, settings retr
 	}
 	s := &sampling{layout: p.Layout(), weights: make([]float64, prior.n)}
 	for j := range s.weights {
-		s.weights[j] = math.Sqrt(problem.gram.At(j, j))
+		s.weights[j] = math.Sqrt(problem.diagonal[j])
 	}
 	for c := range chainCount {
 		s.chains = append(s.chains, newGibbsChain(problem.fork(), prior, rand.New(rand.NewPCG(settings.Seed, uint64(c)))))
@@ -91,7 +91,7 @@ type gibbsChain struct {
 func newGibbsChain(problem *scaledProblem, prior *linkedPrior, rng *rand.Rand) *gibbsChain {
 	n := prior.n
 	return &gibbsChain{
-		problem: problem, prior: prior, rng: rng, state: prior.newState(1 / problem.largestGram()), precision: dense.NewSymmetric(n),
+		problem: problem, prior: prior, rng: rng, state: prior.newState(1 / floats.Max(problem.diagonal)), precision: dense.NewSymmetric(n),
 		x: slices.Repeat([]float64{1 / math.Sqrt(prior.Upsilon)}, n), departure: make([]float64, n), slope: make([]float64, n), towards: make([]float64, n),
 	}
 }
@@ -101,7 +101,8 @@ func (c *gibbsChain) Sweep() []float64 {
 	assemble := func() { c.prior.assemble(c.precision, c.problem.gram, c.state) }
 	assemble()
 	c.precision.MulVec(c.towards, c.x)
-	c.prior.pull(c.slope, c.problem, c.state)
+	c.prior.pull(c.slope, c.problem.guess, c.state)
+	dense.Axpy(c.slope, *c.state.noise, c.problem.rhs)
 	dense.Axpy(c.slope, -1, c.towards)
 	if !c.problem.signed {
 		c.alongAxes()

@@ -6,8 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/dense"
 	"github.com/retrodict/retrodict/truncnorm"
@@ -143,10 +141,9 @@ func (p *linkedPrior) assemble(dst, gram *dense.Symmetric, s hyperState) {
 	p.eachPrecision(s, dst.Add)
 }
 
-// pull sets dst = ω·g + ⟨LᵀΥL⟩·guess, the right-hand side that goes with assemble.
-func (p *linkedPrior) pull(dst []float64, problem *scaledProblem, s hyperState) {
-	floats.ScaleTo(dst, *s.noise, problem.rhs)
-	guess := problem.guess
+// pull sets dst = ⟨LᵀΥL⟩·guess, the prior's part of the right-hand side that goes with assemble.
+func (p *linkedPrior) pull(dst, guess []float64, s hyperState) {
+	clear(dst)
 	if guess == nil {
 		return
 	}

@@ -209,8 +209,8 @@ func TestIterationsDoNotAllocate(t *testing.T) {
 	p.FirstGuess = ones(30)
 	for _, method := range []Linked{ARD{}, LSAPC{}, LSAPCi{}} {
 		prior, _ := method.prior(p)
-		problem, _ := newScaledProblem(t.Context(), p, method.Name(), Options{})
-		r := newRun(newLoop(t.Context(), problem, prior), p.Layout(), Options{}, defaultIterations)
+		problem, _ := newScaledProblem(t.Context(), p, method.Name(), Options{}, false)
+		r := newRun(newLoop(t.Context(), problem, prior, Options{}), p.Layout(), Options{}, defaultIterations)
 		iterate := func() {
 			for range 200 {
 				if err := r.advance(); err != nil {
@@ -222,4 +222,37 @@ func TestIterationsDoNotAllocate(t *testing.T) {
 			t.Errorf("%s allocates %v times in 200 iterations", method.Name(), allocations)
 		}
 	}
+}
+
+func TestWideFormAgreesWithFull(t *testing.T) {
+	p := blurred(box(120, 30, 50, 3), 25, 0.2, 7)
+	p.Species, p.Ratios = []string{"a", "b"}, []retrodict.Ratio{{Numerator: "b", Denominator: "a", Low: 0.1, High: 2}}
+	p.FirstGuess = box(120, 20, 60, 1)
+	for _, method := range []Linked{Ridge{}, ARD{}, LSAPC{}, LSAPCi{}} {
+		var loops [2]*loop
+		for k, wide := range []bool{false, true} {
+			prior, _ := method.prior(p)
+			problem, _ := newScaledProblem(t.Context(), p, method.Name(), Options{}, wide)
+			loops[k] = newLoop(t.Context(), problem, prior, Options{})
+			for range 20 {
+				if err := loops[k].step(); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+		wantNear(t, method.Name()+": gap in x", gap(loops[1].mean, loops[0].mean), 0, 1e-8)
+		wantNear(t, method.Name()+": ratio of variances", loops[1].posterior().variance(ones(120))/loops[0].posterior().variance(ones(120)), 1, 1e-8)
+		if len(loops[0].prior.links) == 0 {
+			wantNear(t, method.Name()+": lower bound", loops[1].lowerBound(), loops[0].lowerBound(), 1e-6)
+		}
+	}
+}
+
+// Quadrature gives a total of 3.003 ± 0.100; cutting each marginal on its own gives 12.
+func TestRidgeKeepsTheFitUnderAWidePrior(t *testing.T) {
+	options := held(10/0.015, 0.1/3) // in the loop's own units
+	options.AsPublished = false
+	lower, upper := solve(t, sumIsThree(), Ridge{options}, nil).Posterior.Interval(ones(2), math.Erf(1/math.Sqrt2))
+	wantNear(t, "total", (lower+upper)/2, 3.003, 0.002)
+	wantNear(t, "its deviation", (upper-lower)/2, 0.1, 0.002)
 }

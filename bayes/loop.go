@@ -2,8 +2,9 @@ package bayes
 
 import (
 	"context"
-	"errors"
 	"math"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict/internal/dense"
 	"github.com/retrodict/retrodict/truncnorm"
@@ -15,83 +16,55 @@ type loop struct {
 	prior   *linkedPrior
 	state   hyperState
 
-	cholesky   dense.Cholesky
-	covariance *dense.Symmetric // Σ
-	logDet     float64          // of Σ⁻¹
-	centre     []float64        // μ
-	mean       []float64        // ⟨x⟩
-	departure  []float64        // ⟨x⟩ less the first guess
-	shrink     []float64        // D: the deviation of each cut marginal over that of the uncut one
+	gaussian  gaussian
+	sites     *sites           // nil where each marginal is cut on its own
+	logDet    float64          // of Σ⁻¹
+	centre    []float64        // μ
+	marginals []truncnorm.Dist // of each unknown
+	mean      []float64        // ⟨x⟩
+	departure []float64        // ⟨x⟩ less the first guess
+	shrink    []float64        // D: the deviation of each marginal over that in Σ
 }
 
-func newLoop(ctx context.Context, problem *scaledProblem, prior *linkedPrior) *loop {
+func newLoop(ctx context.Context, problem *scaledProblem, prior *linkedPrior, options Options) *loop {
 	n := prior.n
 	l := &loop{
-		problem: problem, prior: prior, state: prior.newState(1 / problem.largestGram()), covariance: dense.NewSymmetric(n),
+		problem: problem, prior: prior, state: prior.newState(1 / floats.Max(problem.diagonal)),
+		gaussian: newGaussian(problem, prior, func() bool { return ctx.Err() != nil }), marginals: make([]truncnorm.Dist, n),
 		centre: make([]float64, n), mean: make([]float64, n), departure: make([]float64, n), shrink: make([]float64, n),
 	}
-	l.cholesky.Stop = func() bool { return ctx.Err() != nil }
+	if len(prior.links) == 0 && !problem.signed && !options.AsPublished {
+		l.sites = newSites(n)
+	}
 	return l
 }
 
-var errBreakdown = errors.New("the iteration broke down: its precision matrix is not positive definite")
-
-// factorPrecision factors the matrix that assemble writes. Equal columns under an exact fit leave it singular
-// to rounding, and then the least share of its diagonal that helps is added.
-func factorPrecision(cholesky *dense.Cholesky, matrix *dense.Symmetric, assemble func()) error {
-	for jitter := 0.0; jitter < 1e-3; jitter = max(1e-15, 10*jitter) {
-		assemble()
-		for j := 0; jitter > 0 && j < matrix.Size(); j++ {
-			matrix.Set(j, j, matrix.At(j, j)*(1+jitter))
-		}
-		if cholesky.Factor(matrix) {
-			return nil
-		}
-		if cholesky.Stop != nil && cholesky.Stop() {
-			break
-		}
-	}
-	return errBreakdown
-}
-
 // step runs one iteration: the moments of x from the state, then the state from those.
-func (l *loop) step() error {
+func (l *loop) step() (err error) {
 	problem, prior, state := l.problem, l.prior, l.state
-	if err := factorPrecision(&l.cholesky, l.covariance, func() { prior.assemble(l.covariance, problem.gram, state) }); err != nil {
+	prior.pull(l.centre, problem.guess, state)
+	if l.logDet, err = l.gaussian.fit(state, l.sites.apply(l.centre, state.precision), l.centre); err != nil {
 		return err
 	}
-	prior.pull(l.centre, problem, state)
-	l.cholesky.Solve(l.centre)
-	if len(prior.links) == 0 {
-		l.logDet = l.cholesky.LogDet()
-	}
-	l.cholesky.Invert()
-
-	for j := range l.mean {
-		marginal := l.marginal(j)
-		mean, variance := marginal.Moments()
-		l.mean[j], l.shrink[j] = mean, math.Sqrt(variance)/marginal.Sigma
+	for j, centre := range l.centre {
+		uncut := l.gaussian.at(j, j)
+		marginal := truncnorm.Positive(centre, math.Sqrt(uncut))
+		if problem.signed {
+			marginal.Low = math.Inf(-1)
+		}
+		mean, variance := l.sites.cut(j, &marginal, state.precision[j])
+		l.marginals[j], l.mean[j], l.shrink[j] = marginal, mean, math.Sqrt(variance/uncut)
 	}
 	copy(l.departure, l.mean)
 	dense.Axpy(l.departure, -1, problem.guess)
 
 	prior.update(state, l)
-	misfit := problem.misfit(l.mean) + max(0, problem.gram.ProductQuadratic(l.covariance, l.shrink))
-	prior.updateNoise(state, l, len(problem.y), misfit)
+	prior.updateNoise(state, l, len(problem.y), problem.misfit(l.mean)+max(0, l.gaussian.spread(l.shrink)))
 	return nil
 }
 
-// marginal is the distribution of one unknown, cut at zero on its own.
-func (l *loop) marginal(j int) truncnorm.Dist {
-	d := truncnorm.Positive(l.centre[j], math.Sqrt(l.covariance.At(j, j)))
-	if l.problem.signed {
-		d.Low = math.Inf(-1)
-	}
-	return d
-}
-
 func (l *loop) product(i, j int) float64 {
-	return l.departure[i]*l.departure[j] + l.shrink[i]*l.shrink[j]*l.covariance.At(i, j)
+	return l.departure[i]*l.departure[j] + l.shrink[i]*l.shrink[j]*l.gaussian.at(i, j)
 }
 
 func (*loop) gamma(shape, rate float64) float64 { return shape / rate }
@@ -119,9 +92,9 @@ func (l *loop) lowerBound() float64 {
 		}
 	}
 	for j := 0; !l.problem.signed && j < prior.n; j++ {
-		d := l.marginal(j)
-		z := (l.mean[j] - d.Mu) / d.Sigma
-		bound += math.Ln2 + d.LogMass() + (z*z+l.shrink[j]*l.shrink[j]-1)/2
+		d := l.marginals[j]
+		z, widening := (l.mean[j]-d.Mu)/d.Sigma, l.gaussian.at(j, j)/(d.Sigma*d.Sigma)
+		bound += math.Ln2 + d.LogMass() + (z*z+l.shrink[j]*l.shrink[j]*widening-1-math.Log(widening))/2
 	}
 	return bound
 }

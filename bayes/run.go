@@ -14,6 +14,7 @@ type run struct {
 	layout      retrodict.Layout
 	accelerator *accelerator // nil for plain steps
 	literal     bool
+	direct      bool // precisions take [loop.leap] in place of the accelerator
 
 	// modeFound is set once the loop has chosen among its fixed points, which takes plain steps.
 	modeFound bool
@@ -38,7 +39,11 @@ func newRun(l *loop, layout retrodict.Layout, options Options, limit int) *run {
 		floors: make([]float64, n), lastMean: make([]float64, n), lastState: make([]float64, len(l.state.all)),
 		totals: make([]float64, 0, room), changes: make([]float64, 0, room), bounds: make([]float64, 0, room),
 	}
-	if !options.AsPublished && !options.Unaccelerated {
+	switch {
+	case options.AsPublished || options.Unaccelerated:
+	case l.problem.signed && len(l.prior.links) == 0:
+		r.direct = true
+	default:
 		r.accelerator = newAccelerator(l.state)
 	}
 	return r
@@ -49,6 +54,9 @@ func (r *run) advance() error {
 	l := r.loop
 	if r.modeFound && r.accelerator != nil && r.accelerator.afterStep() {
 		r.plainSteps = 0
+	}
+	if r.direct && len(r.changes) > 0 {
+		l.leap(r.lastState[1:])
 	}
 	copy(r.lastMean, l.mean)
 	copy(r.lastState, l.state.all)
@@ -84,11 +92,11 @@ func (r *run) keepOff() {
 	}
 	strongest := 0.0
 	for j, precision := range l.state.precision {
-		strongest = max(strongest, *l.state.noise*l.problem.gram.At(j, j)/precision)
+		strongest = max(strongest, *l.state.noise*l.problem.diagonal[j]/precision)
 	}
 	// Where nothing stands out of the noise yet, everything may still grow.
 	for j := 0; strongest > 1 && j < len(r.floors); j++ {
-		if precision := l.state.precision[j]; *l.state.noise*l.problem.gram.At(j, j) < offSignal*offSignal*precision {
+		if precision := l.state.precision[j]; *l.state.noise*l.problem.diagonal[j] < offSignal*offSignal*precision {
 			r.floors[j] = precision
 		}
 	}

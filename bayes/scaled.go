@@ -40,8 +40,10 @@ type scaledProblem struct {
 	// silent is set when y or M is all zeros, and so gives nothing to derive units from.
 	silent bool
 
-	gram *dense.Symmetric // AᵀA
-	rhs  []float64        // Aᵀb
+	gram     *dense.Symmetric // AᵀA, or nil for a wide problem
+	columns  dense.Matrix     // Aᵀ, for a wide problem
+	diagonal []float64        // of AᵀA
+	rhs      []float64        // Aᵀb
 
 	// The misfit is expanded around an anchor, at which the residual r is known: it keeps ‖r‖² and Aᵀr.
 	anchor, anchorSlope []float64
@@ -49,7 +51,7 @@ type scaledProblem struct {
 	step, residual      []float64
 }
 
-func newScaledProblem(ctx context.Context, p *retrodict.Problem, method string, options Options) (*scaledProblem, error) {
+func newScaledProblem(ctx context.Context, p *retrodict.Problem, method string, options Options, wide bool) (*scaledProblem, error) {
 	m, err := entries(p, method)
 	if err != nil {
 		return nil, err
@@ -60,14 +62,16 @@ func newScaledProblem(ctx context.Context, p *retrodict.Problem, method string, 
 	rows, n := m.Dims()
 	s := &scaledProblem{
 		m: m, y: p.Y, rowScale: reciprocalSigmas(p.Details.Sigma, rows), unit: 1, signed: p.AllowNegative,
-		anchor: make([]float64, n), step: make([]float64, n), residual: make([]float64, rows),
+		diagonal: make([]float64, n), anchor: make([]float64, n), step: make([]float64, n), residual: make([]float64, rows),
 	}
-	equations, err := normal.Build(ctx, m, p.Y, s.rowScale)
-	if err != nil {
+	build := s.buildGram
+	if wide {
+		build = s.buildColumns
+	}
+	if err := build(ctx); err != nil {
 		return nil, err
 	}
-	s.gram, s.rhs, s.anchorMisfit = equations.Gram, equations.RHS, equations.YY
-	if s.silent = s.largestGram() == 0 || (equations.YY == 0 && !options.AsPublished); s.silent {
+	if s.silent = floats.Max(s.diagonal) == 0 || (s.anchorMisfit == 0 && !options.AsPublished); s.silent {
 		return s, nil
 	}
 	if !options.AsPublished {
@@ -78,6 +82,38 @@ func newScaledProblem(ctx context.Context, p *retrodict.Problem, method string, 
 		s.guess = floats.ScaleTo(make([]float64, n), 1/s.unit, p.FirstGuess)
 	}
 	return s, nil
+}
+
+func (s *scaledProblem) buildGram(ctx context.Context) error {
+	equations, err := normal.Build(ctx, s.m, s.y, s.rowScale)
+	s.gram, s.rhs, s.anchorMisfit = equations.Gram, equations.RHS, equations.YY
+	for j := range s.diagonal {
+		s.diagonal[j] = s.gram.At(j, j)
+	}
+	return err
+}
+
+func (s *scaledProblem) buildColumns(ctx context.Context) error {
+	s.columns, s.rhs = dense.New(len(s.diagonal), len(s.y)), make([]float64, len(s.diagonal))
+	return linop.EachRow(ctx, s.m, 0, len(s.y), func(i int, row []float64) {
+		scale := s.rowScale[i]
+		for j, v := range row {
+			s.columns.Row(j)[i] = scale * v
+		}
+		dense.AddSquares(s.diagonal, scale*scale, row)
+		dense.Axpy(s.rhs, scale*scale*s.y[i], row)
+		s.anchorMisfit += math.Pow(scale*s.y[i], 2)
+	})
+}
+
+// energy returns ‖Ax‖².
+func (s *scaledProblem) energy(x []float64) float64 {
+	if s.gram != nil {
+		return s.gram.Quadratic(x)
+	}
+	clear(s.residual)
+	s.columns.AddMulVecT(s.residual, x)
+	return dense.Dot(s.residual, s.residual)
 }
 
 // fork returns the same problem with scratch memory of its own, for another thread.
@@ -108,14 +144,10 @@ func reciprocalSigmas(sigma []float64, rows int) []float64 {
 // of the best constant release. Started from a wide prior, cutting each marginal at zero inflates the dark steps for good.
 // Signed unknowns are not cut and may sum to nothing, so their unit is the size that would give y its energy.
 func (s *scaledProblem) rescale() {
-	n, trace := len(s.rhs), 0.0
-	for j := range n {
-		trace += s.gram.At(j, j)
-	}
-	s.unit = math.Sqrt(s.anchorMisfit / trace)
+	s.unit = math.Sqrt(s.anchorMisfit / floats.Sum(s.diagonal))
 	if !s.signed {
 		// A constant that explains next to nothing, as when M has both signs, is no measure of x.
-		energy := s.gram.Quadratic(slices.Repeat([]float64{1}, n))
+		energy := s.energy(slices.Repeat([]float64{1}, len(s.rhs)))
 		if sum := floats.Sum(s.rhs); sum > 1e-3*math.Sqrt(energy*s.anchorMisfit) {
 			s.unit = sum / energy
 		}
@@ -124,22 +156,18 @@ func (s *scaledProblem) rescale() {
 	yUnit := math.Sqrt(s.anchorMisfit / float64(len(s.y)))
 	floats.Scale(1/yUnit, s.rowScale)
 	floats.Scale(s.unit/yUnit/yUnit, s.rhs)
-	s.gram.Scale(s.unit/yUnit*s.unit/yUnit, s.gram)
-	s.anchorMisfit = float64(len(s.y))
-}
-
-// largestGram returns the largest entry of AᵀA, which lies on its diagonal.
-func (s *scaledProblem) largestGram() (largest float64) {
-	for j := range s.rhs {
-		largest = max(largest, s.gram.At(j, j))
+	factor := s.unit / yUnit
+	floats.Scale(factor, s.columns.Data)
+	if floats.Scale(factor*factor, s.diagonal); s.gram != nil {
+		s.gram.Scale(factor*factor, s.gram)
 	}
-	return largest
+	s.anchorMisfit = float64(len(s.y))
 }
 
 // misfit returns ‖b − Ax‖². The expanded form cancels as the fit becomes exact; the anchor then moves to x.
 func (s *scaledProblem) misfit(x []float64) float64 {
 	floats.SubTo(s.step, x, s.anchor)
-	misfit := s.anchorMisfit - 2*dense.Dot(s.anchorSlope, s.step) + s.gram.Quadratic(s.step)
+	misfit := s.anchorMisfit - 2*dense.Dot(s.anchorSlope, s.step) + s.energy(s.step)
 	if misfit >= 1e-6*s.anchorMisfit {
 		return misfit
 	}

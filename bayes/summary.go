@@ -97,8 +97,8 @@ func judgeRatios(d draws, layout retrodict.Layout) []retrodict.RatioEvidence {
 		low := profile.LowEnd(link)
 		lower, upper := d.Quotient(layout.Selector(link.Child), layout.Selector(link.Parent), 0.9)
 		width := math.Log(upper / lower)
-		// A distribution that an end cuts off comes within a sixth of its own width of that end.
-		isClear := min(math.Log(lower/low), math.Log(link.High/upper)) > width/6
+		// A ratio that an end holds in still wanders, and so stays a little off that end: by up to its own width.
+		isClear := min(math.Log(lower/low), math.Log(link.High/upper)) > width
 		evidence[link.Ratio].FromData = width < math.Log(link.High/low)/2 && isClear
 	}
 	return evidence

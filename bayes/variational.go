@@ -25,14 +25,14 @@ func variational(ctx context.Context, method Linked, p *retrodict.Problem, setti
 	if err != nil {
 		return nil, err
 	}
-	problem, err := newScaledProblem(ctx, p, method.Name(), method.options())
+	problem, err := newScaledProblem(ctx, p, method.Name(), method.options(), prior.suitsWide(len(p.Y)))
 	if err != nil {
 		return nil, err
 	}
 	if problem.silent {
 		return nothingSeen(p), nil
 	}
-	l := newLoop(ctx, problem, prior)
+	l := newLoop(ctx, problem, prior, method.options())
 	limit, tolerance := cmp.Or(settings.MaxIterations, defaultIterations), cmp.Or(settings.Tolerance, defaultTolerance)
 	run := newRun(l, p.Layout(), method.options(), limit)
 	for len(run.changes) < limit && (settings.FixedIterations || !run.settled(tolerance)) {
@@ -81,15 +81,15 @@ func (l *loop) posterior() *moments {
 	unit, n := l.problem.unit, l.prior.n
 	m := &moments{mean: floats.ScaleTo(make([]float64, n), unit, l.mean), marginals: make([]truncnorm.Dist, n)}
 	for j := range n {
-		d := l.marginal(j)
+		d := l.marginals[j]
 		m.marginals[j] = truncnorm.Dist{Mu: unit * d.Mu, Sigma: unit * d.Sigma, Low: d.Low, High: d.High}
 	}
 	var scratch sync.Mutex
-	covariance, shrink := l.covariance, l.shrink
+	gaussian, shrink := l.gaussian, l.shrink
 	m.variance = func(weights []float64) float64 {
 		scratch.Lock()
 		defer scratch.Unlock()
-		return unit * unit * max(0, covariance.Quadratic(floats.MulTo(make([]float64, n), shrink, weights)))
+		return unit * unit * max(0, gaussian.quadratic(floats.MulTo(make([]float64, n), shrink, weights)))
 	}
 	return m
 }

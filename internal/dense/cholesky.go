@@ -164,9 +164,16 @@ func (c *Cholesky) SolveUpper(b []float64) {
 	copy(b, x[:u.n])
 }
 
-// Invert overwrites the factor with the inverse of the matrix, as WᵀW with W = U⁻ᵀ. That form is
-// symmetric and positive semidefinite however ill-conditioned the matrix is. Solves must come before it.
-func (c *Cholesky) Invert() {
+// InverseFactor sets dst = U⁻ᵀ.
+func (c *Cholesky) InverseFactor(dst Matrix) {
+	c.invertFactor()
+	for i := range dst.Rows {
+		clear(dst.Row(i))
+	}
+	c.w.addTo(dst)
+}
+
+func (c *Cholesky) invertFactor() {
 	s := c.u
 	if c.w.data == nil {
 		c.w = newPanels(s.blocks, s.blocks)
@@ -177,11 +184,17 @@ func (c *Cholesky) Invert() {
 	for i := range s.n {
 		c.w.data[c.w.index(i, i)] = 1
 	}
-	all := span{0, s.blocks}
-	c.eliminateAll(c.w, all, all, true)
+	c.eliminateAll(c.w, span{0, s.blocks}, span{0, s.blocks}, true)
+}
+
+// Invert overwrites the factor with the inverse of the matrix, as WᵀW with W = U⁻ᵀ. That form is
+// symmetric and positive semidefinite however ill-conditioned the matrix is. Solves must come before it.
+func (c *Cholesky) Invert() {
+	s := c.u
+	c.invertFactor()
 	s.Zero()
 	if s.blocks < threadedFrom {
-		c.square(all)
+		c.square(span{0, s.blocks})
 		return
 	}
 	parallel.Ranges(s.blocks, patch, func(_, from, to int) { c.square(span{from, to}) })

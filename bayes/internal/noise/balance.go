@@ -11,6 +11,8 @@ import (
 type transport struct {
 	// misfit is the size of the shared error over that of the signal.
 	misfit float64
+	// overstated is the factor, at least 1, by which its fitted variance exceeds that of the residuals.
+	overstated float64
 	// certainty, from 0 to 1, is how clearly that error stands out of the readings' own.
 	certainty float64
 	// The weighted readings sum to measured, and their own errors give that sum its variance.
@@ -22,8 +24,8 @@ var kBalN = knob.K("BALN", 25)
 var kEta0, kEta1 = knob.K("ETA0", 0.1), knob.K("ETA1", 0.4)
 
 func (m *Model) transport(s *sizes) transport {
-	t := transport{weights: make([]float64, len(m.readings))}
-	var shared, missed, squares float64
+	t := transport{overstated: 1, weights: make([]float64, len(m.readings))}
+	var modelled, shared, missed, squares float64
 	for k := range m.readings {
 		r := &m.readings[k]
 		if r.faulty || !r.reached {
@@ -37,14 +39,19 @@ func (m *Model) transport(s *sizes) transport {
 		if r.bounded && (r.value > 0 || m.instrument > 0) {
 			value, _ = m.beneath(r, s, r.signal+r.offset).Moments()
 		}
-		value -= r.offset
+		modelled += weight * r.signal
+		miss := value - r.signal - r.offset
 		t.weights[r.row] = weight / m.scale
 		t.measured, t.variance = t.measured+weight*value, t.variance+weight*weight*s.ownVariance(r)
-		shared, missed, squares = shared+s.sharedVariance(r)-s.shared[0], missed+(value-r.signal)*(value-r.signal), squares+r.signal*r.signal
+		shared, missed, squares = shared+s.sharedVariance(r)-s.shared[0], missed+miss*miss, squares+r.signal*r.signal
 	}
-	if squares > 0 && t.measured > 0 && m.conserving {
+	if few := m.few(); modelled > 0 && m.conserving && (few || m.fullRounds > 0) {
+		if few { // shared errors cannot be told from the others, so all might be shared
+			shared = missed
+		}
+		t.overstated = max(1, shared/missed)
 		t.misfit = math.Sqrt(max(0, min(shared, missed)) / squares)
-		stands := t.misfit * t.misfit * t.measured * t.measured
+		stands := t.misfit * t.misfit * modelled * modelled
 		t.certainty = stands / (stands + kBalN*t.variance)
 	}
 	return t
@@ -52,18 +59,21 @@ func (m *Model) transport(s *sizes) transport {
 
 // commonError is the deviation of the logarithm of a factor on all of M, which no reading can reveal.
 func (t transport) commonError() float64 {
-	return math.Sqrt(t.certainty) * math.Hypot(kEta0, kEta1*t.misfit/(1+t.misfit))
+	return t.certainty * math.Hypot(kEta0, kEta1*t.misfit/(1+t.misfit))
 }
 
 // balance conditions the shared error on summing to zero, which is one more reading: the sum of all the others.
 // Least squares alone shrinks a release whose plume is modelled in the wrong place.
-func (m *Model) balance(s *sizes, curvature dense.Matrix, slope []float64) {
-	t := m.transport(s)
+func (m *Model) balance(t transport, curvature dense.Matrix, slope []float64) {
 	if t.certainty == 0 {
 		return
 	}
 	sums, precision := make([]float64, len(slope)), t.certainty/t.variance*kPin
-	m.m.Adjoint(sums, t.weights)
+	_, n := m.m.Dims()
+	m.m.Adjoint(sums[:n], t.weights)
+	for row, weight := range t.weights {
+		m.nuisance.addRow(sums[n:], weight, row)
+	}
 	dense.Axpy(slope, precision*t.measured, sums)
 	for i, v := range sums {
 		dense.Axpy(curvature.Row(i), precision*v, sums)

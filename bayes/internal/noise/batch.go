@@ -87,6 +87,8 @@ func (b *batch) gather(m *Model, s *sizes, first, stride, count int, withExtra b
 			b.own[i][lane], b.residual[i][lane] = s.ownVariance(member)+1e-9*s.sharedVariance(member), member.residual
 			if withExtra {
 				b.own[i][lane] += member.extra
+			} else {
+				b.own[i][lane] += m.floor
 			}
 		}
 	}

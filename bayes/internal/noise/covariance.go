@@ -33,13 +33,56 @@ var leastDecay, mostDecay = knob.K("DLO", -2), knob.K("DHI", 4)
 // covariance holds the logarithms of the fields of sizes, in their order.
 type covariance [parameterCount]float64
 
-// startingCovariance allows errors as large as the readings, and lengths of a third of the network.
-func startingCovariance() covariance {
-	c := covariance{0, -2, -4, -4, -2, -3, -3, 2, 2}
-	for k := range c {
-		if int(knob.K("MASK", 0))>>k&1 == 1 {
-			c[k] = -40
+// uniform returns one variance for all readings, and nothing shared.
+func uniform(variance float64) covariance {
+	const nothing = -100
+	return covariance{math.Log(variance + leastVariance), nothing, nothing, nothing, nothing, nothing, nothing, 2, 2}
+}
+
+// meanOf averages a quantity over the sound readings.
+func (m *Model) meanOf(quantity func(*reading) float64) float64 {
+	var sum, count float64
+	for k := range m.readings {
+		if r := &m.readings[k]; !r.faulty {
+			sum, count = sum+quantity(r), count+1
 		}
+	}
+	return sum / max(count, 1)
+}
+
+// fitPlain fits one variance. Readings under a limit are drawn with the present one, so many of them need many passes.
+func (m *Model) fitPlain(absorbed float64) {
+	if m.limited == len(m.readings) {
+		return
+	}
+	for range min(len(m.readings)/(len(m.readings)-m.limited), 30) {
+		s := m.covariance.sizes()
+		m.setResiduals(&s, absorbed)
+		m.covariance = m.plainCovariance()
+	}
+}
+
+// plainCovariance is the uniform one that fits the residuals, beyond their given sigmas.
+func (m *Model) plainCovariance() covariance {
+	variance := math.Exp(m.covariance[0])
+	weight := func(r *reading) float64 { return 1 / ((variance + r.known) * (variance + r.known)) }
+	excess := m.meanOf(func(r *reading) float64 { return weight(r) * (r.residual*r.residual - r.known) }) / m.meanOf(weight)
+	if least := 1e-3 * math.Sqrt(1/m.meanOf(weight)); !(excess > least) {
+		return uniform(min(least, variance))
+	}
+	return uniform(excess)
+}
+
+// freedCovariance shares out a uniform variance among all the parts.
+func (m *Model) freedCovariance() covariance {
+	c := m.covariance
+	for k := range firstDecay {
+		shape := k
+		if k >= ownCount {
+			shape -= ownCount
+		}
+		size := m.meanOf(func(r *reading) float64 { return r.shape[shape] * r.shape[shape] })
+		c[k] = m.covariance[0] - math.Log(firstDecay*(size+leastVariance))
 	}
 	return c
 }
@@ -81,14 +124,19 @@ func (s *sizes) stretched(p *point) point {
 // improve takes one step of Fisher scoring on the likelihood of the residuals.
 func (m *Model) improve() {
 	s := m.covariance.sizes()
-	stride := (len(m.readings) + mostScored - 1) / mostScored
-	count := len(m.readings) / stride
-	scores := make([]score, (count+dense.LaneCount-1)/dense.LaneCount)
-	parallel.Ranges(count, dense.LaneCount, func(_, from, to int) {
+	// Half of the batches take the strongest readings, and the rest are spread over the others.
+	total := len(m.readings)
+	scores := make([]score, (min(total, mostScored)+dense.LaneCount-1)/dense.LaneCount)
+	parallel.For(len(scores), func(_, k int) {
+		first, stride := k*dense.LaneCount, 1
+		if over := first - mostScored/2; over >= 0 {
+			stride = max(1, (total-1)/(mostScored/2))
+			first = mostScored/2 + over*stride
+		}
 		b := batches.Get().(*batch)
 		defer batches.Put(b)
-		b.factor(m, &s, from*stride, stride, to-from, false)
-		scores[from/dense.LaneCount] = b.score(&s)
+		b.factor(m, &s, first, stride, min(dense.LaneCount, (total-first+stride-1)/stride), false)
+		scores[k] = b.score(&s)
 	})
 	gradient, information := mat.NewVecDense(parameterCount, nil), mat.NewSymDense(parameterCount, nil)
 	for k := range parameterCount {

@@ -2,7 +2,8 @@ package noise
 
 import (
 	"context"
-"github.com/retrodict/retrodict/bayes/internal/knob"
+	"github.com/retrodict/retrodict/bayes/internal/knob"
+	"math"
 
 	"github.com/retrodict/retrodict/internal/dense"
 	"github.com/retrodict/retrodict/internal/normal"
@@ -53,7 +54,10 @@ func (w *whitened) RowBlock(buffer []float64, from, to int) []float64 {
 // ensemble integrated out. The next call reuses the curvature's memory.
 func (m *Model) Likelihood(ctx context.Context) (curvature dense.Matrix, slope []float64, err error) {
 	w := &whitened{m, m.covariance.sizes(), make([]float64, len(m.readings))}
-	for k := range w.sizes.shared { w.sizes.shared[k] *= knob.K("HID", 1) }
+	t := m.transport(&w.sizes)
+	for k := range w.sizes.shared {
+		w.sizes.shared[k] *= knob.K("HID", 2.5) / math.Pow(t.overstated, knob.K("CAP", 1))
+	}
 	equations, err := normal.Build(ctx, w, w.targets, nil)
 	if err != nil {
 		return curvature, nil, err
@@ -62,9 +66,6 @@ func (m *Model) Likelihood(ctx context.Context) (curvature dense.Matrix, slope [
 		m.curvature = dense.New(size, size)
 	}
 	equations.Gram.Store(m.curvature)
-	if curvature, slope, err = m.nuisance.integrateOut(m.curvature, equations.RHS); err == nil && m.rounds > 0 {
-		s := m.covariance.sizes()
-m.balance(&s, curvature, slope)
-	}
-	return curvature, slope, err
+	m.balance(t, m.curvature, equations.RHS)
+	return m.nuisance.integrateOut(m.curvature, equations.RHS)
 }

@@ -21,12 +21,14 @@ const mostStations = 10000
 // nuisance is what adds to the readings besides the release, as further columns of M with normal priors.
 //
 // An ensemble gives one column a member: how that member's readings of the estimated release differ from those
-// of the members' mean, which takes the place of M. The true matrix is taken as one more member.
+// of the members' mean, which takes the place of M. The true matrix is taken as one more member. Differences in
+// overall size are left out of the columns: no reading can reveal them, so they join the common error.
 // A background gives one column for all readings and one for each station's departure from that, of a learned size.
 type nuisance struct {
 	rows       int
 	members    []linop.Matrix
 	departures dense.Matrix // one row a member
+	gainSpread float64      // deviation of the logarithm of the true matrix's overall size
 	station    []int        // of each reading, counted from 1, or 0 if unknown; nil without a background
 	stations   int
 	spread     float64 // of the stations' backgrounds
@@ -76,6 +78,12 @@ func (u *nuisance) count() int {
 	return len(u.members) + 1 + u.stations
 }
 
+// memberVariance is that of each member's coefficient, which gives one more member its spread about the mean of the others.
+func (u *nuisance) memberVariance() float64 {
+	members := float64(len(u.members))
+	return (members + 1) / (members * (members - 1))
+}
+
 func (u *nuisance) addRow(dst []float64, weight float64, row int) {
 	for k := range u.members {
 		dst[k] += weight * u.departures.At(k, row)
@@ -90,7 +98,7 @@ func (u *nuisance) addRow(dst []float64, weight float64, row int) {
 
 // integrateOut takes the curvature and slope over x and the columns' coefficients, and returns those over x alone, in their memory.
 func (u *nuisance) integrateOut(curvature dense.Matrix, slope []float64) (dense.Matrix, []float64, error) {
-	count, members := u.count(), float64(len(u.members))
+	count := u.count()
 	if count == 0 {
 		return curvature, slope, nil
 	}
@@ -100,7 +108,7 @@ func (u *nuisance) integrateOut(curvature dense.Matrix, slope []float64) (dense.
 	for k := range count {
 		switch {
 		case k < len(u.members):
-			precision.Add(k, k, (members-1)*members/(members+1))
+			precision.Add(k, k, 1/u.memberVariance())
 		case k > len(u.members):
 			precision.Add(k, k, 1/(u.spread*u.spread))
 		}
@@ -141,9 +149,15 @@ func (u *nuisance) renew(x, signal []float64) []float64 {
 	}
 	coefficients := u.coefficients(x)
 	u.departures.AddMulVecT(offset, coefficients)
+	u.gainSpread = 0
 	for k, member := range u.members {
-		member.Apply(u.departures.Row(k), x)
-		floats.Sub(u.departures.Row(k), signal)
+		readings := u.departures.Row(k)
+		member.Apply(readings, x)
+		if gain := floats.Norm(readings, 1) / floats.Norm(signal, 1); gain > 0 {
+			floats.Scale(1/gain, readings)
+			u.gainSpread = math.Hypot(u.gainSpread, math.Log(gain)*math.Sqrt(u.memberVariance()))
+		}
+		floats.Sub(readings, signal)
 	}
 	if first := u.count() - u.stations; u.stations > 0 {
 		u.spread = math.Sqrt((dense.Dot(coefficients[first:], coefficients[first:]) + floats.Sum(u.variance[first:])) / float64(u.stations))

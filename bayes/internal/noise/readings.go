@@ -1,12 +1,19 @@
 package noise
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"github.com/retrodict/retrodict/bayes/internal/knob"
 	"github.com/retrodict/retrodict/bayes/internal/order"
+	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/parallel"
 	"github.com/retrodict/retrodict/truncnorm"
 )
+
+// At most one in this many detections is a fault.
+const mostFaults = 20
 
 var (
 	// faultDeviations is a miss that normal errors give less than once in a million readings.
@@ -16,7 +23,7 @@ var (
 	// stray is the share of the plume's own error that any reading is allowed, since a misplaced plume turns up
 	// where the model has none. Without it the many empty readings would count as exact, and the plume's edges would decide the fit.
 	stray = knob.K("RHO", 0.5)
-	kV    = knob.K("VF", 1)
+	_     = knob.K("VF", 1)
 )
 
 // instrumentNoise measures the scatter about the model in the quarter of the readings with the least signal.
@@ -65,34 +72,95 @@ func (m *Model) inPlume(quantity func(*reading) float64) float64 {
 }
 
 // findFaults sets aside the readings that miss by far more than even a misplaced plume could explain.
+// Faults are rare: where many readings miss that far, it is the model that is wrong, and only the worst few go.
 func (m *Model) findFaults(s *sizes) {
-	misplaced := m.inPlume(func(r *reading) float64 { return s.variance(r) - r.known })
+	for k := range m.readings {
+		m.readings[k].faulty = false
+	}
+	misplaced := max(
+		m.inPlume(func(r *reading) float64 { return s.variance(r) - r.known }),
+		m.inPlume(func(r *reading) float64 { return min(r.miss()*r.miss(), r.signal*r.signal) }))
+	surprise := func(r *reading) float64 { return r.miss() * r.miss() / (s.variance(r) + misplaced) }
+	var suspects []*reading
+	detections := 0
 	for k := range m.readings {
 		r := &m.readings[k]
-		miss := r.value - r.signal - r.offset
-		if r.bounded {
-			miss = min(miss, 0)
+		if !r.bounded {
+			detections++
 		}
-		r.faulty = miss*miss > faultDeviations*faultDeviations*(s.variance(r)+misplaced)
+		if surprise(r) > faultDeviations*faultDeviations {
+			suspects = append(suspects, r)
+		}
+	}
+	slices.SortFunc(suspects, func(a, b *reading) int { return cmp.Compare(surprise(b), surprise(a)) })
+	for _, r := range suspects[:min(len(suspects), (detections+mostFaults-1)/mostFaults)] {
+		r.faulty = true
 	}
 }
 
-// setTargets gives each reading the normal likelihood that is closest to its own near the estimate.
-func (m *Model) setTargets(s *sizes) {
-	floor := stray * stray * min(m.inPlume(s.sharedVariance), m.inPlume(func(r *reading) float64 { return r.residual * r.residual }))
+// miss is how far the reading lies from the model; a bound is missed only from above.
+func (r *reading) miss() float64 {
+	miss := r.value - r.signal - r.offset
+	if r.bounded {
+		return min(miss, 0)
+	}
+	return miss
+}
+
+// setResiduals draws a value for each bounded reading. The residuals are smaller than the errors by what x has absorbed,
+// so it puts that back: as new errors of the present size, which leaves that size alone where x could fit anything.
+func (m *Model) setResiduals(s *sizes, absorbed float64) {
+	share := min(1, absorbed/float64(len(m.readings)))
 	for k := range m.readings {
 		r := &m.readings[k]
-		modelled := r.signal + r.offset
-		r.target, r.extra = r.value, floor
-		miss := r.value - modelled
-		if r.bounded && (r.value > 0 || m.instrument > 0) {
-			// The same slope and curvature as the chance of lying under the bound.
-			d := m.beneath(r, s, modelled)
-			mean, variance := d.Moments()
-			information := max(1-variance/(d.Sigma*d.Sigma), 1e-6)
-			r.target, miss = modelled+(mean-modelled)/information, min(miss, 0)
-			r.extra += d.Sigma * d.Sigma * (1/information - 1)
+		value, modelled := r.value, r.signal+r.offset
+		if r.bounded {
+			value = m.beneath(r, s, modelled).Rand(m.rng)
 		}
-		r.extra += max(0, miss*miss-s.variance(r)-kV*floor) / (tailFreedom + 1)
+		r.residual = value - modelled + m.rng.NormFloat64()*math.Sqrt(share*s.ownVariance(r))
 	}
+}
+
+func (m *Model) strayVariance(s *sizes) float64 {
+	return stray * stray * min(m.inPlume(s.sharedVariance), m.inPlume(func(r *reading) float64 { return r.miss() * r.miss() }))
+}
+
+// setTargets gives each reading the normal likelihood that is closest to its own near the draws of x.
+func (m *Model) setTargets(s *sizes, draws dense.Matrix) {
+	floor := m.strayVariance(s)
+	var drawn dense.Matrix
+	if m.limited > 0 {
+		drawn = dense.New(min(16, draws.Rows), len(m.readings))
+		parallel.For(drawn.Rows, func(_, k int) { m.m.Apply(drawn.Row(k), draws.Row((k+1)*draws.Rows/drawn.Rows-1)) })
+	}
+	for k := range m.readings {
+		r := &m.readings[k]
+		r.target, r.extra = r.value, floor+max(0, r.miss()*r.miss()-s.variance(r)-floor)/(tailFreedom+1)
+		if !r.bounded || (r.value == 0 && m.instrument == 0) {
+			continue
+		}
+		// The chance of lying under a limit is flat on one side, so its slope and curvature are averaged:
+		// over the draws, and with those of the last round.
+		d := m.beneath(r, s, r.signal+r.offset)
+		information, pull := boundSite(d)
+		if r.value > 0 {
+			information, pull = r.information/2, r.pull/2
+			for i := range drawn.Rows {
+				d.Mu = drawn.At(i, r.row)/m.scale + r.offset
+				a, b := boundSite(d)
+				information, pull = information+a/float64(2*drawn.Rows), pull+b/float64(2*drawn.Rows)
+			}
+			r.information, r.pull = information, pull
+		}
+		r.target = pull / information
+		r.extra += d.Sigma * d.Sigma * (1/information - 1)
+	}
+}
+
+// boundSite matches the slope and curvature of the log chance of a bound. It returns the share of a plain reading's
+// information that the bound holds, and that share times the value that it acts like.
+func boundSite(d truncnorm.Dist) (information, pull float64) {
+	mean, variance := d.Moments()
+	information = max(1-variance/(d.Sigma*d.Sigma), 1e-6)
+	return information, information*d.Mu + mean - d.Mu
 }

@@ -14,7 +14,7 @@ type edit struct {
 	columns []int
 	values  []float64
 	change  []float64
-	spread []float64 // change at its columns, and zero between moves
+	spread  []float64 // change at its columns, and zero between moves
 }
 
 // unnoticed is a change in the readings, as a share of the noise, that can wait to be added to the slope.

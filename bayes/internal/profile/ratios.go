@@ -24,8 +24,8 @@ func (r *ratio) logWalk(from, to int) (sum float64) {
 
 func (c *Chain) moveRatios(f *family) {
 	steps := len(f.steps)
-	for range 2 {
-		c.rescaleSpecies(f, 0, steps, 0.3)
+	for _, share := range [...]float64{0.4, 0.2, 0.1, 0.2} {
+		c.rescaleSpecies(f, 0, steps, share)
 	}
 	for t := c.rng.IntN(2); t < steps; t += 2 {
 		length := c.stretch(min(steps, 32)) + int(c.rng.Uint64()&1)
