@@ -105,6 +105,27 @@ func TestTutorial(t *testing.T) {
 	}
 }
 
+func TestTutorialTellsTheTruth(t *testing.T) {
+	run := inExamples(t)
+	var result struct {
+		Totals   []struct{ Lower, Upper, Truth float64 }
+		Warnings []struct{ Code string }
+	}
+	if err := json.Unmarshal([]byte(run("retrodict", "solve", "problem.toml", "--truth", "truth.csv", "--json")), &result); err != nil {
+		t.Fatal(err)
+	}
+	for _, total := range result.Totals {
+		if !(total.Lower < total.Truth && total.Truth < total.Upper) {
+			t.Errorf("the tutorial says that the intervals hold the truth: %+v", total)
+		}
+	}
+	for _, code := range []string{"unseen_steps", "faulty_readings"} {
+		if !strings.Contains(fmt.Sprint(result.Warnings), code) {
+			t.Errorf("the tutorial explains %s, but the warnings are %v", code, result.Warnings)
+		}
+	}
+}
+
 func TestRecipes(t *testing.T) {
 	for program, test := range map[string]struct {
 		args []string
