@@ -21,7 +21,7 @@ type transport struct {
 }
 
 var kBalN = knob.K("BALN", 25)
-var kEta0, kEta1 = knob.K("ETA0", 0.1), knob.K("ETA1", 0.4)
+var kEta0, kEta1 = knob.K("ETA0", 0.12), knob.K("ETA1", 0.6)
 
 func (m *Model) transport(s *sizes) transport {
 	t := transport{overstated: 1, weights: make([]float64, len(m.readings))}

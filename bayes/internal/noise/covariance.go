@@ -83,6 +83,7 @@ func (m *Model) freedCovariance() covariance {
 		}
 		size := m.meanOf(func(r *reading) float64 { return r.shape[shape] * r.shape[shape] })
 		c[k] = m.covariance[0] - math.Log(firstDecay*(size+leastVariance))
+		if int(knob.K("MASK", 0))>>k&1 == 1 { c[k] = -100 }
 	}
 	return c
 }

@@ -56,7 +56,7 @@ func (m *Model) Likelihood(ctx context.Context) (curvature dense.Matrix, slope [
 	w := &whitened{m, m.covariance.sizes(), make([]float64, len(m.readings))}
 	t := m.transport(&w.sizes)
 	for k := range w.sizes.shared {
-		w.sizes.shared[k] *= knob.K("HID", 2.5) / math.Pow(t.overstated, knob.K("CAP", 1))
+		w.sizes.shared[k] *= knob.K("HID", 4) / math.Pow(t.overstated, knob.K("CAP", 1))
 	}
 	equations, err := normal.Build(ctx, w, w.targets, nil)
 	if err != nil {

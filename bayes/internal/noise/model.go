@@ -269,6 +269,6 @@ func (m *Model) Describe() map[string]float64 {
 }
 
 var kAgain = int(knob.K("AGAIN", 3))
-var kFit = knob.K("FIT", 0.3)
-var kSort, kAvg = knob.K("SORT", 1), knob.K("AVG", 0)
+var kFit = knob.K("FIT", 1)
+var kSort, kAvg = knob.K("SORT", 1), knob.K("AVG", 0.5)
 var kDebug = knob.K("DEBUG", 0)

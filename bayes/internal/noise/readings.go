@@ -22,7 +22,7 @@ var (
 	tailFreedom = knob.K("NU", 4)
 	// stray is the share of the plume's own error that any reading is allowed, since a misplaced plume turns up
 	// where the model has none. Without it the many empty readings would count as exact, and the plume's edges would decide the fit.
-	stray = knob.K("RHO", 0.5)
+	stray = knob.K("RHO", 1.0/3)
 	_     = knob.K("VF", 1)
 )
 
