@@ -20,15 +20,22 @@ type candidate struct {
 	temperament schedule
 	// score is negative where the kernel explains the last level better than no blur does.
 	score float64
-	// slippery says that the edges alone hardly prefer it to no blur, so that a plain descent slides there.
-	slippery bool
+	// energy is the kernel's, as a share of that of no blur; see [verdict].
+	energy float64
 }
+
+// slippery says that the edges hardly prefer the kernel to no blur, so that a plain descent slides there.
+func (c candidate) slippery() bool { return c.energy > 0.98 }
+
+// contradicted says that the edges clearly prefer no blur.
+func (c candidate) contradicted() bool { return c.energy > 1.1 }
 
 // search is the estimation of a kernel, from coarse to fine.
 type search struct {
 	*evidence
 	method     Method
 	radius     int
+	phase      float64 // enlarges the coarse levels by a part of a step
 	candidates []candidate
 	// proven, unless it is empty, is a blur that the picture has plainly shown. A long blur shows best
 	// at the scale where it is a few pixels long; finer levels may then shape it, but not lose it.
@@ -38,53 +45,71 @@ type search struct {
 	done, total float64 // in pixels
 }
 
-// estimate finds the kernel. It starts at the scale where the largest kernel allowed is a few pixels
-// wide, and lets the support grow from one tap as far as the picture asks.
+// estimate finds the kernel, and says whether it fits only loosely.
 func estimate(ctx context.Context, picture *source, radius int, method Method, progress func(float64)) (kernel plane, doubtful bool, err error) {
 	e, err := gather(ctx, picture, method)
 	if err != nil {
 		return plane{}, false, err
 	}
-	s := &search{evidence: e, method: method, radius: radius, progress: progress}
+	best := (&search{evidence: e, method: method, radius: radius, progress: progress}).run(ctx)
+	// A long blur that the spectrum plainly has and the edges do not support may be a wrong turn at a
+	// coarse level. Levels of other sizes often avoid it.
+	for _, phase := range [...]float64{0.33, 0.67} {
+		if !best.contradicted() || best.score > 2*plain {
+			break
+		}
+		again := (&search{evidence: e, method: method, radius: radius, phase: phase, progress: func(float64) {}}).run(ctx)
+		if !again.slippery() && again.score < best.score/2 && spreadOf(again.kernel) > spreadOf(best.kernel)/2 {
+			best = again
+		}
+	}
+	k, doubtful := best.kernel, best.contradicted() || best.slippery() && best.score > 2*plain
+	return normalised(framed(k, min(radius, k.w/2), min(radius, k.h/2))), doubtful, ctx.Err()
+}
+
+// run starts at the scale where the largest kernel allowed is a few pixels wide, and lets the support
+// grow from one tap as far as the picture asks. It gives up when the context ends.
+func (s *search) run(ctx context.Context) candidate {
 	for _, temperament := range temperaments {
 		s.candidates = append(s.candidates, candidate{kernel: identity(), temperament: temperament})
 	}
-	if method == MAP {
+	if s.method == MAP {
 		s.candidates = s.candidates[:1]
 	}
 	const coarsestRadius, coarsestSide = 3, 16
 	coarsest := min(
-		int(math.Ceil(math.Log(max(1, float64(radius)/coarsestRadius))/math.Log(levelStep))),
-		int(math.Log(float64(min(picture.w, picture.h))/coarsestSide)/math.Log(levelStep)))
+		int(math.Ceil(math.Log(max(1, float64(s.radius)/coarsestRadius))/math.Log(levelStep))),
+		int(math.Log(float64(min(s.image.w, s.image.h))/coarsestSide)/math.Log(levelStep)))
 	for depth := range coarsest + 1 {
 		s.total += s.work(depth)
 	}
-	for depth := coarsest; depth >= 0; depth-- {
+	for depth := coarsest; depth >= 0 && ctx.Err() == nil; depth-- {
 		if depth < coarsest {
-			s.magnify()
+			s.magnify(s.scale(depth) / s.scale(depth+1))
 		}
-		if s.refine(ctx, depth); ctx.Err() != nil {
-			return plane{}, false, ctx.Err()
-		}
-		if method == Auto {
+		if s.refine(ctx, depth); s.method == Auto {
 			s.weed(depth)
 		}
 	}
-	k := s.candidates[0].kernel
-	if method == Auto && s.proven.pix == nil && s.candidates[0].score > plain {
-		k = identity()
+	if s.method == Auto && s.proven.pix == nil && s.candidates[0].score > plain {
+		return candidate{kernel: identity()}
 	}
-	return normalised(framed(k, min(radius, k.w/2), min(radius, k.h/2))), s.candidates[0].slippery && s.candidates[0].score > 2*plain, nil
+	return s.candidates[0]
+}
+
+// scale returns the size of a level against the picture's.
+func (s *search) scale(depth int) float64 {
+	return math.Pow(levelStep, -max(0, float64(depth)-s.phase))
 }
 
 func (s *search) work(depth int) float64 {
-	return min(windowSide*windowSide, float64(len(s.image.pix))/math.Pow(levelStep, float64(2*depth)))
+	return min(windowSide*windowSide, float64(len(s.image.pix))*s.scale(depth)*s.scale(depth))
 }
 
-func (s *search) magnify() {
+func (s *search) magnify(factor float64) {
 	finer := func(k plane) plane {
 		const skirt = 0.05 // of the peak: what interpolation adds
-		k, _, _ = centred(pruned(magnified(k, levelStep), skirt, 0))
+		k, _, _ = centred(pruned(magnified(k, factor), skirt, 0))
 		return k
 	}
 	for i := range s.candidates {
@@ -97,7 +122,7 @@ func (s *search) magnify() {
 
 // refine improves and scores each candidate at one level.
 func (s *search) refine(ctx context.Context, depth int) {
-	scale, size, count := math.Pow(levelStep, -float64(depth)), 0, len(s.candidates)
+	scale, size, count := s.scale(depth), 0, len(s.candidates)
 	for _, c := range s.candidates {
 		size = max(size, c.kernel.w, c.kernel.h)
 	}
@@ -107,7 +132,7 @@ func (s *search) refine(ctx context.Context, depth int) {
 	parallel.For(len(tasks), func(_, i int) {
 		c := &tasks[i]
 		plan := c.temperament.coarse(depth)
-		if c.slippery && s.proven.pix != nil {
+		if c.slippery() && s.proven.pix != nil {
 			plan.rounds = 4 // enough to thin the trail, and too few to slide
 		} else if depth == 0 {
 			plan = fine()
@@ -130,13 +155,13 @@ func (s *search) refine(ctx context.Context, depth int) {
 				s.progress(min(1, s.done/s.total))
 			}
 		}
-		if l.robust {
+		if l.robust && ctx.Err() == nil {
 			verdicts[i] = l.judge(ctx, c.kernel)
 		}
 	})
 	s.candidates = tasks[:count]
 	for i, v := range verdicts[:count] {
-		s.candidates[i].score, s.candidates[i].slippery = v.against(verdicts[count]), v.energy > 0.98*verdicts[count].energy
+		s.candidates[i].score, s.candidates[i].energy = v.against(verdicts[count])
 	}
 }
 
@@ -148,11 +173,14 @@ func (s *search) weed(depth int) {
 		shrinkage = 0.8  // of a proven blur's spread, below which it counts as lost
 		settled   = 7    // pixels of spread, from which on the candidates no longer part
 	)
+	if !slices.ContainsFunc(s.candidates, func(c candidate) bool { return c.score < clearly }) {
+		s.proven = plane{} // Finer detail refutes it: it was the scene's own pattern.
+	}
 	best := 0
 	for i := range s.candidates {
 		c := &s.candidates[i]
 		if s.proven.pix != nil && spreadOf(c.kernel) < shrinkage*spreadOf(s.proven) && c.score > 3*plain {
-			c.kernel, c.score, c.slippery, c.temperament = s.proven, 1, true, temperaments[steady]
+			c.kernel, c.score, c.energy, c.temperament = s.proven, 1, 1, temperaments[steady]
 		}
 		if c.score < s.candidates[best].score {
 			best = i
@@ -160,13 +188,13 @@ func (s *search) weed(depth int) {
 	}
 	winner := s.candidates[best]
 	switch {
-	case spreadOf(winner.kernel) > 2 && winner.score < plain && (s.proven.pix != nil || !winner.slippery || winner.score < 2*plain):
+	case spreadOf(winner.kernel) > 2 && winner.score < plain && (s.proven.pix != nil || !winner.slippery() || winner.score < 2*plain):
 		s.proven = winner.kernel
 	case s.proven.pix == nil && winner.score > 0 && depth > 1:
 		winner.kernel, winner.score = identity(), 0
 	}
 	if depth <= 1 || s.proven.pix != nil && spreadOf(s.proven) > settled {
-		if winner.slippery && s.proven.pix != nil {
+		if winner.slippery() && s.proven.pix != nil {
 			winner.temperament = temperaments[steady]
 		}
 		s.candidates = []candidate{winner}

@@ -173,7 +173,7 @@ func (r *Result) findKernel(ctx context.Context, s *source, o Options, progress 
 		return plane{}, 0, err
 	}
 	if spreadOf(kernel) < sharpSpread {
-		r.warn("no-blur", "no blur was found, so the picture is left as it is")
+		r.warn("no-blur", "no blur common to the whole picture was found, so the picture is left as it is")
 		return identity(), 1, nil
 	}
 	// The errors of an estimate lie at frequencies that fall with its length. They count as noise.
@@ -181,7 +181,7 @@ func (r *Result) findKernel(ctx context.Context, s *source, o Options, progress 
 	band = min(1, math.Pow(shortSpread/spreadOf(kernel), 2))
 	if doubtful {
 		band /= 2
-		r.warn("uncertain-kernel", "the picture has few clear edges, so the blur that was found may be wrong; compare the result with the original")
+		r.warn("uncertain-kernel", "the blur that was found fits only loosely: the picture has few clear edges, or its blur changes from place to place; compare the result with the original")
 	}
 	if inner := framed(kernel, radius-1, radius-1); vec.Sum(inner.pix) < 0.98 {
 		r.warn("kernel-at-limit", "the blur fills the %d × %[1]d pixels that were searched, and may be longer; try a larger kernel size", 2*radius+1)

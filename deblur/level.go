@@ -84,17 +84,18 @@ type verdict struct {
 	surprise float64
 }
 
-// against returns a score that is negative if v is the better one.
-func (v verdict) against(other verdict) float64 {
-	const energyShare = 0.25
-	return v.surprise - other.surprise + energyShare*((v.energy+1e-9)/(other.energy+1e-9)-1)
+// against returns a score that is negative if v is the better one, and the ratio of the energies.
+func (v verdict) against(other verdict) (score, ratio float64) {
+	ratio = (v.energy + 1e-9) / (other.energy + 1e-9)
+	// Since the energy leans toward no blur, its gains count in full and its losses by a quarter.
+	return v.surprise - other.surprise + min(ratio-1, (ratio-1)/4), ratio
 }
 
 func (l *level) judge(ctx context.Context, kernel plane) verdict {
 	l.setKernel(kernel)
 	copy(l.noise.Weights, l.noise.Trust)
 	l.plan.Forward(l.data, l.observed.pix)
-	cost := max(2*l.lastCost, 1e-3) + noiseCost*l.variance
+	cost := l.judgeCost + noiseCost*l.variance
 	for range 2 { // The first settles the rim.
 		l.draw(ctx, cost)
 		l.predict()

@@ -17,7 +17,7 @@ type bin struct {
 //
 // The spectrum of a scene falls as a power law, so what the image holds where the kernel passes
 // little is noise, or error of the kernel, which does the same harm. Cameras and JPEG smooth their
-// noise, so it is measured at middle frequencies, not at the highest; a band below 1 lowers them.
+// noise, so it is measured at middle frequencies, and band scales their |D|².
 func (c *canvas) measureNoise(band float64) float64 {
 	const low, high, falloff = 0.8, 2.5, 1.3
 	_, noise := fitSpectrum(c.periodogram(c.sharp, band*low, band*high, falloff))

@@ -72,11 +72,12 @@ func (r *restorer) open(channel int, part window) {
 func (r *restorer) run(ctx context.Context, m model) (model, error) {
 	const quietest = 3e-4 // Below this, rounding and the error of any kernel take over.
 	if m.sigma == 0 {
+		// The highest band is the only one where a short blur leaves the noise bare.
 		// Stars and fine patterns pass for noise in the spectrum, but they leave most pixels calm.
 		most := max(0.01, 8*grain(r.sharp, r.seen))
-		m.sigma = max(quietest, min(r.measureNoise(1), most))
+		m.sigma = max(quietest, min(max(r.measureNoise(1), r.measureNoise(3)), most))
 		if r.band < 1 { // In a low band the scene leaks into the measure, hence the bound.
-			m.sigma = min(max(m.sigma, r.measureNoise(r.band)), 4*m.sigma)
+			m.sigma = max(textbook.sigma, m.sigma, min(r.measureNoise(r.band), 4*m.sigma))
 		}
 	}
 	const typicalSlope = 0.05
