@@ -36,7 +36,7 @@ func (s survey) explain(p *Problem, r *Result) error {
 	}
 	r.Unseen = nil
 	for j, seen := range r.Visibility {
-		if seen < 1 {
+		if seen < Noticed {
 			r.Unseen = append(r.Unseen, j)
 		}
 	}
@@ -80,7 +80,7 @@ func (s survey) unexplained(p *Problem, background []float64) []int {
 
 // Visibility returns [Result.Visibility] from an estimate x and the signal-to-noise ratio that one unit of each
 // unknown would give. Species tied by ratios are seen together. Where little or nothing was released,
-// the typical step is taken as one that would show plainly, at ten times the noise, where the view is best.
+// the typical step is taken as one that would show plainly, at ten times [Noticed], where the view is best.
 func (l Layout) Visibility(signal, x []float64) []float64 {
 	visibility, family := make([]float64, len(x)), l.Families()
 	for species := range l.Species {
@@ -94,7 +94,7 @@ func (l Layout) Visibility(signal, x []float64) []float64 {
 				sum, weights = sum+weight*math.Abs(x[j]), weights+weight
 			}
 		}
-		typical := 10 / min(best, largestEntry)
+		typical := 10 * Noticed / min(best, largestEntry)
 		if weights > 0 {
 			typical = max(typical, sum/weights)
 		}

@@ -20,7 +20,7 @@ type Result struct {
 	// Visibility says how well each unknown is seen: the signal-to-noise ratio that the readings would
 	// show if a typical active step of the estimate were released there. It is nil for an Operator.
 	Visibility []float64
-	// Unseen lists the unknowns whose Visibility is under 1. Their own intervals have no upper end.
+	// Unseen lists the unknowns whose Visibility is under [Noticed]. Their own intervals have no upper end.
 	// The default method gives them their first guess, or 0, and takes them as fixed in the intervals of sums.
 	Unseen []int
 	// Unexplained lists the detections that no release could cause: their rows of M are empty, and they
@@ -36,6 +36,9 @@ type Result struct {
 	// Warnings are what the user should know before relying on the estimate.
 	Warnings []Warning
 }
+
+// Noticed is the signal-to-noise ratio from which a release would be noticed.
+const Noticed = 2
 
 // Posterior gives central intervals that hold with a probability, level, between 0 and 1.
 type Posterior interface {

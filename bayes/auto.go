@@ -71,7 +71,7 @@ func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retro
 	}
 	visibility := visibilityOf(p, strength, recent)
 	for j, v := range visibility {
-		if v < 1 {
+		if v < retrodict.Noticed {
 			s.weights[j] = 0
 		}
 	}

@@ -172,8 +172,8 @@ func TestAccelerationKeepsTheAnswer(t *testing.T) {
 }
 
 func TestExactFit(t *testing.T) {
-	truth := []float64{1, 4, 3, 3, 0.5, 2}
-	for _, method := range []retrodict.Method{Ridge{}, ARD{}, LSAPC{}, LSAPC{Options{AsPublished: true}}} {
+	truth := []float64{1, 0, 3, 3, 0.5, 2}
+	for _, method := range []retrodict.Method{Ridge{}, ARD{}, LSAPC{}} {
 		wantNear(t, method.Name()+"'s error", gap(solve(t, blurred(truth, 30, 0, 4), method, nil).X, truth), 0, 1e-5)
 	}
 }

@@ -34,7 +34,7 @@ func newLoop(ctx context.Context, problem *scaledProblem, prior *linkedPrior, op
 		centre: make([]float64, n), mean: make([]float64, n), departure: make([]float64, n), shrink: make([]float64, n),
 	}
 	if len(prior.links) == 0 && !problem.signed && !options.AsPublished {
-		l.sites = newSites(n)
+		l.sites = newSites(prior, l.state)
 	}
 	return l
 }
@@ -43,7 +43,7 @@ func newLoop(ctx context.Context, problem *scaledProblem, prior *linkedPrior, op
 func (l *loop) step() (err error) {
 	problem, prior, state := l.problem, l.prior, l.state
 	prior.pull(l.centre, problem.guess, state)
-	if l.logDet, err = l.gaussian.fit(state, l.sites.apply(l.centre, state.precision), l.centre); err != nil {
+	if l.logDet, err = l.gaussian.fit(state, l.sites.apply(l.centre), l.centre); err != nil {
 		return err
 	}
 	for j, centre := range l.centre {
@@ -52,7 +52,7 @@ func (l *loop) step() (err error) {
 		if problem.signed {
 			marginal.Low = math.Inf(-1)
 		}
-		mean, variance := l.sites.cut(j, &marginal, state.precision[j])
+		mean, variance := l.sites.cut(j, &marginal)
 		l.marginals[j], l.mean[j], l.shrink[j] = marginal, mean, math.Sqrt(variance/uncut)
 	}
 	copy(l.departure, l.mean)

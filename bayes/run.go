@@ -76,11 +76,25 @@ func (r *run) advance() error {
 	if len(l.prior.links) == 0 {
 		r.bounds = append(r.bounds, l.lowerBound())
 	}
+	if !r.literal && len(r.changes)%10 == 0 && r.cutSpoilsFit() {
+		l.sites, r.modeFound, r.plainSteps = newSites(l.prior, l.state), false, 0
+		clear(r.floors)
+	}
 	if !r.modeFound && !r.literal && r.settled(modeChange) {
 		r.modeFound = true
 		r.keepOff()
 	}
 	return nil
+}
+
+// cutSpoilsFit reports whether the published rule, cutting each marginal on its own, causes half of the misfit.
+// It does so when the readings leave a direction of x open, and its answer then means nothing.
+func (r *run) cutSpoilsFit() bool {
+	l := r.loop
+	if l.sites != nil || l.problem.signed {
+		return false
+	}
+	return *l.state.noise*(l.problem.misfit(l.mean)-l.problem.misfit(l.centre)) > float64(len(l.problem.y))/2
 }
 
 // keepOff keeps switched off what the mode has switched off. A step that the stations barely see would otherwise creep

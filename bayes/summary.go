@@ -8,7 +8,6 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/bayes/internal/knob"
 	"github.com/retrodict/retrodict/bayes/internal/order"
 	"github.com/retrodict/retrodict/bayes/internal/profile"
 	"github.com/retrodict/retrodict/internal/dense"
@@ -18,7 +17,7 @@ import (
 // visibilityOf is [retrodict.Layout.Visibility], except that a step is also seen when the readings show
 // its own estimate plainly, or would show its first guess.
 func visibilityOf(p *retrodict.Problem, strength []float64, d draws) []float64 {
-	const plainly = 3
+	const plainly = 1.5 // times what is noticed
 	layout, median, column := p.Layout(), make([]float64, d.Cols), make([]float64, d.Rows)
 	for j := range median {
 		median[j] = order.Quantile(d.column(column, j), 0.5)
@@ -44,15 +43,13 @@ func visibilityOf(p *retrodict.Problem, strength []float64, d draws) []float64 {
 // holdUnseen replaces what the prior alone drew for unseen steps by the first guess, or by 0.
 func holdUnseen(d draws, visibility, guess []float64) {
 	for j, v := range visibility {
-		for i := 0; v < 1 && i < d.Rows; i++ {
+		for i := 0; v < retrodict.Noticed && i < d.Rows; i++ {
 			if d.Row(i)[j] = 0; guess != nil {
 				d.Row(i)[j] = guess[j]
 			}
 		}
 	}
 }
-
-var kWindow = knob.K("WINDOW", 0.5)
 
 // summarise returns the estimate: for each step, the mean of half its draws in order of size. It is the middle half,
 // moved up or down for a whole family of species until their steps sum to their mean total, tails clipped. Unlike the mean this is
@@ -64,7 +61,7 @@ func summarise(d draws, layout retrodict.Layout) []float64 {
 			slices.Sort(d.column(sorted.Row(j), j))
 		}
 	})
-	half, family := max(1, int(kWindow*float64(d.Rows))), layout.Families()
+	half, family := max(1, d.Rows/2), layout.Families()
 	for _, root := range slices.Compact(slices.Sorted(slices.Values(family))) {
 		members, byRank := make([]float64, d.Cols), make([]float64, d.Rows)
 		for species, its := range family {

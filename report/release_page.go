@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
 )
@@ -270,10 +271,10 @@ func (r Release) visibility() []Block {
 	plot := Plot{
 		X: axis, Y: Axis{Label: "signal over noise", Log: true},
 		Caption: "What the readings would show, over their noise, if a species' typical step were released at that time. " +
-			"Below 1, a release of that size would go unnoticed, so a low estimate there is no evidence that nothing was released.",
+			"Below 2, a release of that size would go unnoticed, so a low estimate there is no evidence that nothing was released.",
 	}
 	seen := newExtent(true)
-	seen.add(1)
+	seen.add(retrodict.Noticed)
 	seen.add(r.Result.Visibility...)
 	plot.Y.Min, plot.Y.Max = max(seen.low, 1e-3)/2, 2*seen.high
 	// Species that ratios tie together are seen together, and share a line.
@@ -292,7 +293,7 @@ func (r Release) visibility() []Block {
 	for _, line := range lines {
 		plot.Layers = append(plot.Layers, line)
 	}
-	plot.Layers = append(plot.Layers, Level{Name: "as large as the noise", At: 1, Colour: Black})
+	plot.Layers = append(plot.Layers, Level{Name: "just noticed", At: retrodict.Noticed, Colour: Black})
 	return []Block{plot}
 }
 

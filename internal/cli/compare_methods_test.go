@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/bayes"
 )
 
 // awkwardProblem has readings with 2% noise of a release between 1 and 2 in each step.
@@ -74,14 +73,10 @@ func TestEveryMethodOnEveryProblem(t *testing.T) {
 		}
 		for _, c := range problems {
 			t.Run(name+"/"+c.name, func(t *testing.T) {
-				// The published loop cuts each marginal at zero on its own, which spoils the fit along an open direction.
-				// There it promises only a finite answer in any units.
-				_, linked := method.(bayes.Linked)
-				excused := linked && c.singular
-				// The sampler's chains mix slowly along such a direction, and it rightly says so.
-				slow := excused || name == "gibbs" && c.singular
+				// The reference sampler's chains mix slowly along an open direction, and it rightly says so.
+				slow := name == "gibbs" && c.singular
 				result := checkedSolve(t, c.Problem, method, slow)
-				if misfit, size := floats.Distance(result.Fitted, c.Y, 2), floats.Norm(c.Y, 2); !(misfit <= c.misfit*size*(1+1e-9)) && !excused {
+				if misfit, size := floats.Distance(result.Fitted, c.Y, 2), floats.Norm(c.Y, 2); !(misfit <= c.misfit*size*(1+1e-9)) {
 					t.Errorf("the misfit is %.3g of readings of size %.3g", misfit, size)
 				}
 				for _, scale := range [][2]float64{{1e15, 1e-15}, {1e-15, 1e15}} {

@@ -3,7 +3,6 @@ package noise
 import (
 	"math"
 
-	"github.com/retrodict/retrodict/bayes/internal/knob"
 	"github.com/retrodict/retrodict/internal/dense"
 )
 
@@ -20,8 +19,14 @@ type transport struct {
 	measured, variance float64
 }
 
-var kBalN = knob.K("BALN", 25)
-var kEta0, kEta1 = knob.K("ETA0", 0.12), knob.K("ETA1", 0.6)
+const (
+	// A shared error counts once it moves the sum of the readings by three times what their own errors do.
+	clearly = 3
+	// No transport model knows its wind speed and mixing height to better than about a tenth, and both scale every reading.
+	leastCommonError = 0.12
+	// A model that is seen to be wrong in its pattern is taken to be wrong in its size too, by half as much.
+	commonShare = 0.5
+)
 
 func (m *Model) transport(s *sizes) transport {
 	t := transport{overstated: 1, weights: make([]float64, len(m.readings))}
@@ -52,14 +57,14 @@ func (m *Model) transport(s *sizes) transport {
 		t.overstated = max(1, shared/missed)
 		t.misfit = math.Sqrt(max(0, min(shared, missed)) / squares)
 		stands := t.misfit * t.misfit * modelled * modelled
-		t.certainty = stands / (stands + kBalN*t.variance)
+		t.certainty = stands / (stands + clearly*clearly*t.variance)
 	}
 	return t
 }
 
 // commonError is the deviation of the logarithm of a factor on all of M, which no reading can reveal.
 func (t transport) commonError() float64 {
-	return t.certainty * math.Hypot(kEta0, kEta1*t.misfit/(1+t.misfit))
+	return t.certainty * math.Hypot(leastCommonError, commonShare*t.misfit/(1+t.misfit))
 }
 
 // balance conditions the shared error on summing to zero, which is one more reading: the sum of all the others.
@@ -68,7 +73,7 @@ func (m *Model) balance(t transport, curvature dense.Matrix, slope []float64) {
 	if t.certainty == 0 {
 		return
 	}
-	sums, precision := make([]float64, len(slope)), t.certainty/t.variance*kPin
+	sums, precision := make([]float64, len(slope)), t.certainty/t.variance
 	_, n := m.m.Dims()
 	m.m.Adjoint(sums[:n], t.weights)
 	for row, weight := range t.weights {
@@ -79,5 +84,3 @@ func (m *Model) balance(t transport, curvature dense.Matrix, slope []float64) {
 		dense.Axpy(curvature.Row(i), precision*v, sums)
 	}
 }
-
-var kPin = knob.K("PIN", 1)

@@ -88,14 +88,14 @@ func (b *batch) gather(m *Model, s *sizes, first, stride, count int, withExtra b
 			if withExtra {
 				b.own[i][lane] += member.extra
 			} else {
-				b.own[i][lane] += m.floor
+				b.own[i][lane] += m.stray
 			}
 		}
 	}
 }
 
 // factor finds the weights of the groups that gather loads. The likelihood of x takes the readings' extra
-// variances; the fit of the parameters does not, and needs the slopes instead.
+// variances; the fit of the parameters takes only the stray one, and needs the slopes.
 func (b *batch) factor(m *Model, s *sizes, first, stride, count int, withExtra bool) {
 	b.gather(m, s, first, stride, count, withExtra)
 	for i := range groupSize {

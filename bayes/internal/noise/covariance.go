@@ -5,7 +5,6 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/retrodict/retrodict/bayes/internal/knob"
 	"github.com/retrodict/retrodict/internal/dense"
 	"github.com/retrodict/retrodict/internal/parallel"
 )
@@ -28,7 +27,7 @@ const (
 
 // The lengths lie between 2.7 and 1/7 of the network's own deviation. A longer one cannot be told from a
 // common factor, nor a shorter one from the readings' own errors.
-var leastDecay, mostDecay = knob.K("DLO", -2), knob.K("DHI", 4)
+const leastDecay, mostDecay = -2, 4
 
 // covariance holds the logarithms of the fields of sizes, in their order.
 type covariance [parameterCount]float64
@@ -57,16 +56,19 @@ func (m *Model) fitPlain(absorbed float64) {
 	}
 	for range min(len(m.readings)/(len(m.readings)-m.limited), 30) {
 		s := m.covariance.sizes()
-		m.setResiduals(&s, absorbed)
-		m.covariance = m.plainCovariance()
+		m.setResiduals(&s, 0)
+		m.covariance = m.plainCovariance(absorbed)
 	}
 }
 
-// plainCovariance is the uniform one that fits the residuals, beyond their given sigmas.
-func (m *Model) plainCovariance() covariance {
-	variance := math.Exp(m.covariance[0])
+// plainCovariance is the uniform one that fits the residuals, beyond their given sigmas. It counts only the readings
+// that x has not absorbed, and the present variance as one more, which stands where there are none to spare.
+func (m *Model) plainCovariance(absorbed float64) covariance {
+	variance, count := math.Exp(m.covariance[0]), float64(len(m.readings))
+	spare := max(0, count-absorbed)
 	weight := func(r *reading) float64 { return 1 / ((variance + r.known) * (variance + r.known)) }
-	excess := m.meanOf(func(r *reading) float64 { return weight(r) * (r.residual*r.residual - r.known) }) / m.meanOf(weight)
+	excess := m.meanOf(func(r *reading) float64 { return weight(r) * (count*r.residual*r.residual - spare*r.known) }) / m.meanOf(weight)
+	excess = (excess + variance) / (spare + 1)
 	if least := 1e-3 * math.Sqrt(1/m.meanOf(weight)); !(excess > least) {
 		return uniform(min(least, variance))
 	}
@@ -83,7 +85,6 @@ func (m *Model) freedCovariance() covariance {
 		}
 		size := m.meanOf(func(r *reading) float64 { return r.shape[shape] * r.shape[shape] })
 		c[k] = m.covariance[0] - math.Log(firstDecay*(size+leastVariance))
-		if int(knob.K("MASK", 0))>>k&1 == 1 { c[k] = -100 }
 	}
 	return c
 }
@@ -126,13 +127,17 @@ func (s *sizes) stretched(p *point) point {
 func (m *Model) improve() {
 	s := m.covariance.sizes()
 	// Half of the batches take the strongest readings, and the rest are spread over the others.
+	const strongest = mostScored / 2
 	total := len(m.readings)
 	scores := make([]score, (min(total, mostScored)+dense.LaneCount-1)/dense.LaneCount)
 	parallel.For(len(scores), func(_, k int) {
 		first, stride := k*dense.LaneCount, 1
-		if over := first - mostScored/2; over >= 0 {
-			stride = max(1, (total-1)/(mostScored/2))
-			first = mostScored/2 + over*stride
+		if first >= strongest {
+			stride = (total - 1) / strongest
+			first = strongest + (first-strongest)*stride
+		}
+		if first >= total {
+			return
 		}
 		b := batches.Get().(*batch)
 		defer batches.Put(b)

@@ -2,8 +2,6 @@ package noise
 
 import (
 	"context"
-	"github.com/retrodict/retrodict/bayes/internal/knob"
-	"math"
 
 	"github.com/retrodict/retrodict/internal/dense"
 	"github.com/retrodict/retrodict/internal/normal"
@@ -55,8 +53,9 @@ func (w *whitened) RowBlock(buffer []float64, from, to int) []float64 {
 func (m *Model) Likelihood(ctx context.Context) (curvature dense.Matrix, slope []float64, err error) {
 	w := &whitened{m, m.covariance.sizes(), make([]float64, len(m.readings))}
 	t := m.transport(&w.sizes)
+	// Slow errors barely show between neighbours, so their fitted size is capped by that of the residuals.
 	for k := range w.sizes.shared {
-		w.sizes.shared[k] *= knob.K("HID", 4) / math.Pow(t.overstated, knob.K("CAP", 1))
+		w.sizes.shared[k] *= m.inflation / t.overstated
 	}
 	equations, err := normal.Build(ctx, w, w.targets, nil)
 	if err != nil {

@@ -13,14 +13,10 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"fmt"
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/bayes/internal/knob"
 	"github.com/retrodict/retrodict/bayes/internal/order"
 	"github.com/retrodict/retrodict/internal/dense"
-	"github.com/retrodict/retrodict/internal/parallel"
 	"github.com/retrodict/retrodict/linop"
-	"gonum.org/v1/gonum/floats"
 )
 
 // reading is one row of the problem, in units of the readings' scale.
@@ -49,18 +45,25 @@ type Model struct {
 	conserving bool
 	rng        *rand.Rand
 
-	readings   []reading // in random order, which gives early ones far neighbours and late ones near ones
+	readings   []reading // at first in random order, and then by falling signal
 	neighbours []int32   // neighbourCount for each reading, among those before it; −1 where there are too few
+	limited    int       // readings under a detection limit
+	inflation  float64   // of the shared variance in the likelihood
+
 	covariance covariance
 	nuisance   *nuisance
-	limited    int     // readings under a detection limit
-	floor float64
-	mean []float64
-	instrument float64 // deviation of readings that hold no signal
-	fullRounds int     // of learning, since the covariance was freed
+	estimate   []float64 // of x, which the errors are proportional to
+	instrument float64   // deviation of readings that hold no signal
+	stray      float64   // variance allowed to every reading
+	fullRounds int       // of learning, since the covariance was freed
 
 	curvature dense.Matrix
 }
+
+// hiddenError is the shared variance over the part of it that residuals show. The rest looks like another release, and is
+// fitted as one. The value brings intervals to their level on simulated releases. It does not apply when places and times
+// come from M alone: errors that are shared between those look like another release by construction.
+const hiddenError = 3
 
 // New starts from a model that trusts no single reading much. The readings must not all be zero without limits.
 func New(ctx context.Context, p *retrodict.Problem, rng *rand.Rand) (*Model, error) {
@@ -76,6 +79,9 @@ func New(ctx context.Context, p *retrodict.Problem, rng *rand.Rand) (*Model, err
 	m.conserving = !p.AllowNegative && !negative
 	// Where no reading is negative, a zero stands for anything that was not above zero.
 	clipped, d, places := m.conserving && slices.Min(p.Y) >= 0, p.Details, placeReadings(p.Details, sights)
+	if m.inflation = 1; located(d) || timed(d) {
+		m.inflation = hiddenError
+	}
 	m.readings = make([]reading, len(p.Y))
 	for k, i := range shuffle(p, places, rng) {
 		r := &m.readings[k]
@@ -129,124 +135,6 @@ func readingScale(p *retrodict.Problem) float64 {
 	return order.Quantile(sizes, 0.9)
 }
 
-// Learn fits the errors, given some draws of x under the last likelihood, and reports whether the fit has settled.
-//
-// It begins with one variance for all readings, and frees the rest only once that has settled. Shared errors that were
-// free from the start could explain the readings by themselves, and would keep x from ever fitting them.
-func (m *Model) Learn(draws dense.Matrix) (settled bool) {
-	before := m.meanLogVariance()
-	mean := make([]float64, draws.Cols)
-	draws.AddMulVecT(mean, slices.Repeat([]float64{1 / float64(draws.Rows)}, draws.Rows))
-	absorbed := m.fittedFreedom(draws, mean)
-	if m.fullRounds > 0 {
-		floats.Scale(1-kAvg, mean)
-		floats.AddScaled(mean, kAvg, m.mean)
-	}
-	m.mean = mean
-	m.follow(mean)
-	m.instrument = m.instrumentNoise()
-	s := m.covariance.sizes()
-	m.findFaults(&s)
-	if m.fullRounds > 0 {
-		m.setResiduals(&s, absorbed)
-		m.fullRounds++
-	} else if m.fitPlain(absorbed); math.Abs(m.covariance[0]-math.Log(s.own[0])) < plainChange {
-		if settled = m.few(); !settled {
-			m.covariance, m.fullRounds = m.freedCovariance(), 1
-		}
-	}
-	// Neighbours are chosen again once it is known how far errors persist in space and in time.
-	if s = m.covariance.sizes(); m.fullRounds == 1 || m.fullRounds == kAgain {
-		if kSort > 0 {
-			slices.SortStableFunc(m.readings, func(a, b reading) int { return cmp.Compare(math.Abs(b.signal), math.Abs(a.signal)) })
-			if kSort > 1 {
-				for from, to := 0, 16; from < len(m.readings); from, to = to, 4*to {
-					part := m.readings[from:min(to, len(m.readings))]
-					m.rng.Shuffle(len(part), func(a, b int) { part[a], part[b] = part[b], part[a] })
-				}
-			}
-		}
-		m.findNeighbours(&s)
-	}
-	m.floor = kFit * kFit * m.strayVariance(&s)
-	for k := 0; m.fullRounds > 0 && k < scoringSteps; k++ {
-		m.improve()
-	}
-	s = m.covariance.sizes()
-	m.findFaults(&s)
-	m.setTargets(&s, draws)
-	if kDebug > 0 {
-		fmt.Printf("  round %d instrument %.3g faults %d misfit %.3f:", m.fullRounds, m.instrument, len(m.Faulty()), m.transport(&s).misfit)
-		for _, v := range m.covariance {
-			fmt.Printf(" %.3f", math.Exp(v/2))
-		}
-		fmt.Println()
-	}
-	return settled || m.fullRounds >= leastFullRounds && math.Abs(m.meanLogVariance()-before) < fullChange
-}
-
-// The variances have settled when their logarithms move by less than these, first as one and then on average.
-const plainChange, fullChange = 0.5, 0.3
-
-// fewReadings is the number, those under limits aside, below which one variance is all that is learned: about three for each parameter.
-const fewReadings = 30
-
-func (m *Model) few() bool { return len(m.readings)-m.limited < fewReadings }
-
-// fittedFreedom returns how many readings' worth of error x has absorbed: the trace of the curvature times the draws' covariance.
-func (m *Model) fittedFreedom(draws dense.Matrix, mean []float64) float64 {
-	const enough = 8
-	count, sum := min(enough, draws.Rows), 0.0
-	gap, pull := make([]float64, len(mean)), make([]float64, len(mean))
-	for k := range count {
-		floats.SubTo(gap, draws.Row((k+1)*draws.Rows/count-1), mean)
-		m.curvature.Slice(0, 0, len(mean), len(mean)).MulVec(pull, gap)
-		sum += dense.Dot(gap, pull)
-	}
-	return min(sum/float64(count), float64(len(mean)+m.nuisance.count()))
-}
-
-var leastFullRounds, scoringSteps = int(knob.K("ROUNDS", 4)), int(knob.K("STEPS", 2))
-
-// follow sets what each reading's errors are proportional to.
-func (m *Model) follow(mean []float64) {
-	products := dense.New(2, len(m.readings))
-	parallel.For(2, func(_, k int) { m.m.Apply(products.Row(k), [][]float64{mean, delayed(m.layout, mean)}[k]) })
-	signal, trend := products.Row(0), products.Row(1)
-	offset := m.nuisance.renew(mean, signal)
-	typical := 0.0
-	if squares := dense.Dot(signal, signal); squares > 0 {
-		typical = squares / floats.Norm(signal, 1) / m.scale
-	}
-	for k := range m.readings {
-		r := &m.readings[k]
-		r.signal, r.offset = signal[r.row]/m.scale, offset[r.row]/m.scale
-		r.shape = [shapeCount]float64{1, r.signal, math.Sqrt(math.Abs(r.signal) * typical), trend[r.row] / m.scale}
-	}
-}
-
-// delayed returns how x changes, for each step by which the whole release is moved in time.
-func delayed(layout retrodict.Layout, x []float64) []float64 {
-	change := make([]float64, len(x))
-	for species := range layout.Species {
-		for t := range layout.Steps {
-			earlier, here := layout.Index(species, max(t-1, 0)), layout.Index(species, t)
-			later := layout.Index(species, min(t+1, layout.Steps-1))
-			change[later] += x[here] / 2
-			change[earlier] -= x[here] / 2
-		}
-	}
-	return change
-}
-
-func (m *Model) meanLogVariance() (mean float64) {
-	s, sample := m.covariance.sizes(), m.readings[:min(len(m.readings), 256)]
-	for k := range sample {
-		mean += math.Log(s.variance(&sample[k])+sample[k].extra) / float64(len(sample))
-	}
-	return mean
-}
-
 // Faulty lists the rows that are set aside.
 func (m *Model) Faulty() (rows []int) {
 	for k := range m.readings {
@@ -267,8 +155,3 @@ func (m *Model) Describe() map[string]float64 {
 	t := m.transport(&s)
 	return map[string]float64{"noise_sd": m.scale * math.Sqrt(s.own[0]+s.shared[0]), "transport_error": t.misfit, "common_error": math.Hypot(t.commonError(), m.nuisance.gainSpread)}
 }
-
-var kAgain = int(knob.K("AGAIN", 3))
-var kFit = knob.K("FIT", 1)
-var kSort, kAvg = knob.K("SORT", 1), knob.K("AVG", 0.5)
-var kDebug = knob.K("DEBUG", 0)

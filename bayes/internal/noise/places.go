@@ -55,12 +55,19 @@ func describeRows(ctx context.Context, m linop.Matrix, layout retrodict.Layout) 
 	return sights, surplus < 0, ctx.Err()
 }
 
+func located(d dataset.Details) bool {
+	return len(d.Lon) > 0 && len(d.Lat) > 0 && !slices.ContainsFunc(d.Lon, math.IsNaN) && !slices.ContainsFunc(d.Lat, math.IsNaN)
+}
+
+func timed(d dataset.Details) bool {
+	return len(d.Start) > 0 && !slices.ContainsFunc(d.Start, time.Time.IsZero)
+}
+
 // placeReadings gives each reading its coordinates, with space and time each scaled to a deviation of 1.
 // What the table does not say, M stands in for: readings that see the same steps were taken at about the same time,
 // and those that see them as strongly and as sharply lie at about the same distance.
 func placeReadings(d dataset.Details, sights []sight) []point {
-	located := len(d.Lon) > 0 && len(d.Lat) > 0 && !slices.ContainsFunc(d.Lon, math.IsNaN) && !slices.ContainsFunc(d.Lat, math.IsNaN)
-	timed := len(d.Start) > 0 && !slices.ContainsFunc(d.Start, time.Time.IsZero)
+	located, timed := located(d), timed(d)
 	points := make([]point, len(sights))
 	for i, s := range sights {
 		p := &points[i]

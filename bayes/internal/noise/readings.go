@@ -5,25 +5,22 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/bayes/internal/knob"
 	"github.com/retrodict/retrodict/bayes/internal/order"
 	"github.com/retrodict/retrodict/internal/dense"
 	"github.com/retrodict/retrodict/internal/parallel"
 	"github.com/retrodict/retrodict/truncnorm"
 )
 
-// At most one in this many detections is a fault.
-const mostFaults = 20
-
-var (
+const (
+	// At most one in this many detections is a fault.
+	mostFaults = 20
 	// faultDeviations is a miss that normal errors give less than once in a million readings.
-	faultDeviations = knob.K("FAULT", 5)
+	faultDeviations = 5
 	// tailFreedom is the degrees of freedom of the errors' Student distribution: the usual choice for robust fits.
-	tailFreedom = knob.K("NU", 4)
+	tailFreedom = 4
 	// stray is the share of the plume's own error that any reading is allowed, since a misplaced plume turns up
 	// where the model has none. Without it the many empty readings would count as exact, and the plume's edges would decide the fit.
-	stray = knob.K("RHO", 1.0/3)
-	_     = knob.K("VF", 1)
+	stray = 1.0 / 3
 )
 
 // instrumentNoise measures the scatter about the model in the quarter of the readings with the least signal.
@@ -121,6 +118,7 @@ func (m *Model) setResiduals(s *sizes, absorbed float64) {
 	}
 }
 
+// strayVariance is the variance that every reading is allowed for a misplaced plume.
 func (m *Model) strayVariance(s *sizes) float64 {
 	return stray * stray * min(m.inPlume(s.sharedVariance), m.inPlume(func(r *reading) float64 { return r.miss() * r.miss() }))
 }

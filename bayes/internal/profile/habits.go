@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/stat/distuv"
-"github.com/retrodict/retrodict/bayes/internal/knob"
 )
 
 // tally is what a profile shows of its habits, once it is known which steps drifted.
@@ -58,7 +57,6 @@ func (c *Chain) renewChances(f *family, n tally) {
 		return min(max(distuv.Beta{Alpha: changePrior + changes, Beta: calmSteps + others, Src: c.rng}.Rand(), 1e-9), 1-1e-9)
 	}
 	f.jump = chance(n.jumps, n.drifts)
-	if knob.K("NOOFF", 0) > 0 { f.start, f.stop = 0.999, 1e-12; return }
 	// The first step depends on both other chances, so their conjugate draw is a proposal.
 	first := func(start, stop float64) float64 {
 		if f.steps[0].on() {

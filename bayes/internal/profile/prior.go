@@ -10,25 +10,23 @@ package profile
 import (
 	"math"
 	"math/rand/v2"
-
-	"github.com/retrodict/retrodict/bayes/internal/knob"
 )
 
 // The priors of what is learned. Levels are natural logarithms.
-var (
+const (
 	// The spread of levels runs from a factor of 1.6, under which a jump is no jump, to a factor of 12.
-	leastSpread, mostSpread = knob.K("SPLO", 0.5), knob.K("SPHI", 2.5)
+	leastSpread, mostSpread = 0.5, 2.5
 	// Drift in a step runs from 2% of the spread, a steady release, to all of it, which leaves no memory.
-	leastDrift, mostDrift = knob.K("DRLO", 0.02), 1.0
+	leastDrift, mostDrift = 0.02, 1.0
 	// A ratio moves by between 1% and 30% of its range in a step.
-	leastWander, mostWander = knob.K("WALO", 0.01), knob.K("WAHI", 0.3)
+	leastWander, mostWander = 0.01, 0.3
 	// The typical level may be a thousand times more or less than the constant release that fits best.
 	centreDoubt = 3.5
 	// A first guess may be twenty times too large or too small.
 	guessDoubt = 1.5
 	// Before any data, the chances of change are as if a few steps had passed with one change of each kind.
-	calmSteps   = knob.K("CALM", 3)
-	changePrior = knob.K("CHG", 0.5)
+	calmSteps   = 3.0
+	changePrior = 0.5
 )
 
 // state is one step of a profile. Its value is ±e^level, or 0 when it is off.
