@@ -22,10 +22,13 @@ type run struct {
 
 	lastMean, lastState     []float64
 	totals, changes, bounds []float64
+	calmest                 int // the iteration that changed least
 	plainSteps              int // since the start or the last jump
 }
 
 const (
+	// Jumps end for good when so many iterations bring no change smaller than any before: they are going in circles.
+	patience = 300
 	// modeChange is the relative change under which the loop is taken to have chosen its mode.
 	modeChange = 1e-3
 	// A residual whose prior deviation moves the readings by less than this share of the noise is switched off.
@@ -73,14 +76,19 @@ func (r *run) advance() error {
 	r.plainSteps++
 	r.totals = append(r.totals, l.problem.unit*floats.Sum(l.mean))
 	r.changes = append(r.changes, r.change())
+	if last := len(r.changes) - 1; r.changes[last] < r.changes[r.calmest] {
+		r.calmest = last
+	} else if last > r.calmest+patience {
+		r.accelerator = nil
+	}
 	if len(l.prior.links) == 0 {
 		r.bounds = append(r.bounds, l.lowerBound())
 	}
-	if !r.literal && len(r.changes)%10 == 0 && r.cutSpoilsFit() {
+	choosing := !r.modeFound && r.settled(modeChange)
+	if !r.literal && (choosing || len(r.changes)%200 == 0) && r.cutSpoilsFit() {
 		l.sites, r.modeFound, r.plainSteps = newSites(l.prior, l.state), false, 0
 		clear(r.floors)
-	}
-	if !r.modeFound && !r.literal && r.settled(modeChange) {
+	} else if !r.literal && choosing {
 		r.modeFound = true
 		r.keepOff()
 	}
@@ -120,7 +128,9 @@ func (r *run) keepOff() {
 // prior deviations, and of the noise. Precisions of unknowns that are switched off grow for ever, so deviations stand in.
 func (r *run) change() float64 {
 	l := r.loop
-	largest := math.Abs(*l.state.noise/r.lastState[0] - 1)
+	// Noise that an exact fit takes to zero settles against a hundredth of the readings instead of itself.
+	noise := 1 / math.Sqrt(*l.state.noise)
+	largest := math.Abs(noise-1/math.Sqrt(r.lastState[0])) / max(noise, l.problem.readingSize/100)
 	var overall float64
 	for _, v := range l.mean {
 		overall = max(overall, math.Abs(v))

@@ -31,12 +31,13 @@ func entries(p *retrodict.Problem, method string) (linop.Matrix, error) {
 
 // scaledProblem is a problem in the units that the linked methods work in: A = diag(rowScale)·M·unit and b = diag(rowScale)·y.
 type scaledProblem struct {
-	m        linop.Matrix
-	y        []float64
-	rowScale []float64
-	unit     float64 // of x
-	guess    []float64
-	signed   bool
+	m           linop.Matrix
+	y           []float64
+	rowScale    []float64
+	unit        float64 // of x
+	guess       []float64
+	readingSize float64 // the root mean square of b
+	signed      bool
 	// silent is set when y or M is all zeros, and so gives nothing to derive units from.
 	silent bool
 
@@ -77,7 +78,7 @@ func newScaledProblem(ctx context.Context, p *retrodict.Problem, method string, 
 	if !options.AsPublished {
 		s.rescale()
 	}
-	s.anchorSlope = slices.Clone(s.rhs)
+	s.anchorSlope, s.readingSize = slices.Clone(s.rhs), math.Sqrt(s.anchorMisfit/float64(rows))
 	if p.FirstGuess != nil {
 		s.guess = floats.ScaleTo(make([]float64, n), 1/s.unit, p.FirstGuess)
 	}

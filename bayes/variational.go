@@ -16,7 +16,7 @@ import (
 
 const (
 	defaultIterations = 20000
-	defaultTolerance  = 1e-6
+	defaultTolerance  = 1e-5
 )
 
 // variational runs the loop for one of the linked methods.

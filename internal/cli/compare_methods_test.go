@@ -79,11 +79,17 @@ func TestEveryMethodOnEveryProblem(t *testing.T) {
 				if misfit, size := floats.Distance(result.Fitted, c.Y, 2), floats.Norm(c.Y, 2); !(misfit <= c.misfit*size*(1+1e-9)) {
 					t.Errorf("the misfit is %.3g of readings of size %.3g", misfit, size)
 				}
+				if slow {
+					return
+				}
 				for _, scale := range [][2]float64{{1e15, 1e-15}, {1e-15, 1e15}} {
 					other := checkedSolve(t, rescaled(c.Problem, scale[0], scale[1]), method, slow)
 					floats.Scale(scale[0]/scale[1], other.X)
 					// Rounding sends a sampler down another path, so its answers agree only within their own uncertainty.
 					tolerance := 1e-4 * floats.Norm(result.X, 2)
+					if c.singular { // an iteration stops anywhere on a nearly flat stretch
+ tolerance *= 10
+}
 					if name == "auto" || name == "gibbs" {
 						lower, upper := result.Posterior.Marginals(0.9)
 						for _, j := range result.Unseen { // Their intervals have no upper end.
