@@ -118,6 +118,10 @@ func warmUp(ctx context.Context, s *sampling, errs *noise.Model, p *retrodict.Pr
 				return nil, err
 			}
 		}
+		estimate := recent.mean()
+		for _, c := range s.chains {
+			c.(*profile.Chain).Attend(estimate)
+		}
 		settled = errs.Learn(recent.Matrix)
 		settings.Report(0.5 * float64(round+1) / float64(round+4))
 	}

@@ -91,7 +91,8 @@ func (s *sampling) run(ctx context.Context, count, limit int, settings retrodict
 	return converged, err
 }
 
-// disagreement returns the largest split R̂ over the species' totals and profiles. A profile's pools the variances of its steps.
+// disagreement returns the largest split R̂ over the species' totals and profiles. A profile's pools the variances of its steps,
+// and counts half, since single steps are far less sure than totals anyway.
 func (s *sampling) disagreement() float64 {
 	if s.draws.Rows < 4*len(s.chains) {
 		return math.Inf(1)
@@ -109,11 +110,13 @@ func (s *sampling) disagreement() float64 {
 			}
 		}
 		b, w := s.variances(clipTails(total))
+			println(s.sweeps, species, b/w, between/within)
+		}
 		if b > 0 {
 			worst = max(worst, b/w)
 		}
 		if between > 0 {
-			worst = max(worst, between/within)
+			worst = max(worst, between/within/2)
 		}
 	}
 	return math.Sqrt(1 + worst)

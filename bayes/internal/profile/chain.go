@@ -23,13 +23,15 @@ type Model struct {
 // family is the species that ratios tie together, and the state of their profile.
 type family struct {
 	habits
-	members []int // species; each comes after its parent, and ratios[k] belongs to members[k+1]
-	ratios  []ratio
-	shape   []float64 // of the first guess, by which each step is multiplied
-	steps   []state
-	terms   []float64 // log prior of each step given the one before
+	members   []int // species; each comes after its parent, and ratios[k] belongs to members[k+1]
+	ratios    []ratio
+	shape     []float64 // of the first guess, by which each step is multiplied
+	steps     []state
+	attention []float64 // the share of sweeps that visit each step
+	terms     []float64 // log prior of each step given the one before
 	// expected and doubt are the mean and deviation of the prior on the centre of the levels.
 	expected, doubt float64
+	expectedStarts  float64 // counted in before any data
 }
 
 // Chain is one Markov chain over x, the profiles behind it and their habits.
@@ -37,9 +39,11 @@ type Chain struct {
 	// X is the current draw.
 	X []float64
 
-	layout     retrodict.Layout
-	rng        *rand.Rand
-	families   []*family
+	layout   retrodict.Layout
+	rng      *rand.Rand
+	families []*family
+	// guessed says that levels multiply a first guess. How far that is off is one matter, so all families share their habits.
+	guessed    bool
 	likelihood *Likelihood
 	slope      []float64 // of the log likelihood at X
 	owed       []float64 // change in X that slope does not hold yet
@@ -53,6 +57,7 @@ func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 	fillSoftplus()
 	n := len(likelihood.slopeAtZero)
 	c := &Chain{X: make([]float64, n), layout: model.Layout, rng: rng, slope: make([]float64, n), owed: make([]float64, n), families: newFamilies(model)}
+	c.guessed = floats.Norm(model.Guess, 1) > 0
 	c.edit, c.scratch = newEdit(n, len(c.families)*model.Layout.Steps), newScratch(n, model.Layout)
 	// Every family starts at one level, so that none is expected to be large for being hard to see.
 	for _, f := range c.families {
@@ -64,8 +69,8 @@ func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 	size := likelihood.bestMultiple(c.X, model.Signed)
 	for _, f := range c.families {
 		f.expected = math.Log(size)
-		if guessed := c.guessedLevel(model, f); guessed > 0 {
-			f.expected, f.doubt = math.Log(guessed), guessDoubt
+		if c.guessed {
+			f.expected, f.doubt, f.expectedStarts = 0, guessDoubt, calmSteps
 		}
 		f.habits = habits{start: 0.1, stop: 0.1, jump: 0.1, centre: math.Log(size), spread: 1, drift: 0.3, signs: 1}
 		if model.Signed {
@@ -98,7 +103,8 @@ func newFamilies(model Model) []*family {
 		if species != root {
 			continue
 		}
-		f := &family{members: []int{root}, steps: make([]state, layout.Steps), terms: make([]float64, layout.Steps), doubt: centreDoubt}
+		f := &family{members: []int{root}, steps: make([]state, layout.Steps), terms: make([]float64, layout.Steps),
+			attention: slices.Repeat([]float64{1}, layout.Steps), doubt: centreDoubt}
 		for _, link := range layout.Links {
 			if parent := slices.Index(f.members, link.Parent); parent >= 0 {
 				low := LowEnd(link)
@@ -114,36 +120,27 @@ func newFamilies(model Model) []*family {
 	return families
 }
 
-// guessedShape returns a family's first guess over the mean of all. A tenth of the guess's mean is added to each step,
-// so that readings can still raise a step that was guessed to be empty.
+// guessedShape returns the amount of a family's first species at which the family holds its first guess, or ones.
+// A tenth of its mean is added to each step, so that readings can still raise one that was guessed to be empty;
+// a family that was guessed to be empty throughout counts as a hundredth of the whole.
 func guessedShape(model Model, f *family) []float64 {
-	shape, mean := make([]float64, model.Layout.Steps), 0.0
-	for _, v := range model.Guess {
-		mean += math.Abs(v) / float64(len(model.Guess))
+	shape, total := slices.Repeat([]float64{1}, model.Layout.Steps), floats.Norm(model.Guess, 1)
+	if total == 0 {
+		return shape
 	}
-	if mean == 0 {
-		return slices.Repeat([]float64{1}, len(shape))
+	mix := []float64{1}
+	for _, r := range f.ratios {
+		mix = append(mix, mix[r.parent]*math.Exp(r.low+r.span/2))
 	}
-	for t := range shape {
-		for _, species := range f.members {
-			shape[t] += math.Abs(model.Guess[model.Layout.Index(species, t)]) / float64(len(f.members))
-		}
-		shape[t] = shape[t]/mean + 0.1
-	}
-	return shape
-}
-
-// guessedLevel returns the factor by which a family's part of X must grow to have the first guess's total, or 0.
-func (c *Chain) guessedLevel(model Model, f *family) float64 {
-	if model.Guess == nil {
-		return 0
-	}
-	var guessed, held float64
+	clear(shape)
 	for _, species := range f.members {
-		guessed += floats.Norm(c.layout.Profile(model.Guess, species), 1)
-		held += floats.Norm(c.layout.Profile(c.X, species), 1)
+		for t := range shape {
+			shape[t] += math.Abs(model.Guess[model.Layout.Index(species, t)])
+		}
 	}
-	return guessed / held
+	floats.AddConst(0.1*cmp.Or(floats.Sum(shape), total/100)/float64(len(shape)), shape)
+	floats.Scale(1/floats.Sum(mix), shape)
+	return shape
 }
 
 // SetLikelihood lets the chain go on from where it is under another likelihood.
@@ -208,7 +205,29 @@ func (f *family) refreshTerms() {
 	}
 }
 
-// Sweep makes, for each step of each profile, about one move of each kind, and then renews the habits.
+// Attend makes sweeps visit less often the steps that, in the given estimate, add little to the readings.
+// That leaves the distribution as it is, and most of a long profile is such steps.
+func (c *Chain) Attend(estimate []float64) {
+	const leastAttention, reach = 0.1, 2
+	signals, strongest := dense.New(len(c.families), c.layout.Steps), 0.0
+	for k, f := range c.families {
+		for t := range f.steps {
+			for _, species := range f.members {
+				j := c.layout.Index(species, t)
+				signals.Row(k)[t] += math.Abs(estimate[j]) * c.likelihood.strength[j]
+			}
+			strongest = max(strongest, signals.At(k, t))
+		}
+	}
+	for k, f := range c.families {
+		for t := 0; strongest > 0 && t < len(f.steps); t++ {
+			nearby := slices.Max(signals.Row(k)[max(0, t-reach):min(len(f.steps), t+reach+1)])
+			f.attention[t] = max(leastAttention, nearby/min(1, strongest/2))
+		}
+	}
+}
+
+// Sweep makes, for each step that it visits, about one move of each kind, and then renews the habits.
 // It returns X.
 func (c *Chain) Sweep() []float64 {
 	if c.sweeps++; c.sweeps%64 == 0 {
@@ -216,8 +235,11 @@ func (c *Chain) Sweep() []float64 {
 	}
 	for index, f := range c.families {
 		for t := range f.steps {
+			if f.attention[t] < 1 && c.rng.Float64() > f.attention[t] {
+				continue
+			}
 			c.regrow(f, t)
-			if f.steps[t].on() {
+			if f.steps[t].on() && (t+c.sweeps)%3 == 0 { // each covers several steps
 				c.rescaleStretches(f, t)
 			}
 			c.exchange(index, t)
@@ -228,7 +250,12 @@ func (c *Chain) Sweep() []float64 {
 		if len(f.ratios) > 0 {
 			c.moveRatios(f)
 		}
-		c.renewHabits(f)
+		if !c.guessed {
+			c.renewHabits(c.families[index : index+1])
+		}
+	}
+	if c.guessed {
+		c.renewHabits(c.families)
 	}
 	return c.X
 }

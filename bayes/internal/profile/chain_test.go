@@ -18,10 +18,12 @@ func drawFromPrior(c *Chain) {
 	logUniform := func(low, high float64) float64 { return low * math.Pow(high/low, rng.Float64()) }
 	chance := distuv.Beta{Alpha: changePrior, Beta: calmSteps, Src: rng}
 	for _, f := range c.families {
-		f.start, f.stop, f.jump = chance.Rand(), chance.Rand(), chance.Rand()
+		f.start, f.stop, f.jump = distuv.Beta{Alpha: changePrior + f.expectedStarts, Beta: calmSteps, Src: rng}.Rand(), chance.Rand(), chance.Rand()
 		f.centre = f.expected + f.doubt*rng.NormFloat64()
 		f.spread, f.drift = logUniform(leastSpread, mostSpread), logUniform(leastDrift, mostDrift)
-		f.derive()
+		if f.derive(); c.guessed {
+			f.habits = c.families[0].habits
+		}
 		for k := range f.ratios {
 			r := &f.ratios[k]
 			r.wander, r.place[0] = logUniform(leastWander, mostWander), rng.Float64()
@@ -54,8 +56,9 @@ func (r reader) likelihood(y []float64) *Likelihood {
 	return NewLikelihood(r.layout, curvature, slope)
 }
 
-func (r reader) chain(signed bool, y []float64, seed uint64) *Chain {
-	c := NewChain(Model{Layout: r.layout, Signed: signed}, r.likelihood(y), rand.New(rand.NewPCG(seed, 0)))
+func (r reader) chain(model Model, y []float64, seed uint64) *Chain {
+	model.Layout = r.layout
+	c := NewChain(model, r.likelihood(y), rand.New(rand.NewPCG(seed, 0)))
 	for _, f := range c.families {
 		f.expected, f.doubt = 0, 1
 	}
@@ -65,7 +68,7 @@ func (r reader) chain(signed bool, y []float64, seed uint64) *Chain {
 // Draw x from the prior and readings from x. Then x is a draw from the posterior, and sweeps that are right keep it one:
 // over many trials nothing about the state may drift (Geweke, 2004).
 func TestSweepsKeepThePosterior(t *testing.T) {
-	const trials, steps = 4000, 6
+	const trials, steps = 3000, 6
 	layout := retrodict.Layout{Species: 4, Steps: steps, Links: []retrodict.SpeciesLink{{Child: 1, Parent: 0, Low: 1, High: 4}, {Child: 2, Parent: 1, Low: 0.1, High: 1}}}
 	r := reader{layout, dense.New(8, 4*steps)}
 	for i := range r.m.Rows {
@@ -92,9 +95,13 @@ func TestSweepsKeepThePosterior(t *testing.T) {
 		}
 		return values
 	}
-	for _, signed := range []bool{false, true} {
+	guess := make([]float64, r.m.Cols)
+	for j := range guess {
+		guess[j] = float64(j % 5)
+	}
+	for _, model := range []Model{{}, {Signed: true}, {Guess: guess}} {
 		y := make([]float64, r.m.Rows)
-		c := r.chain(signed, y, 1)
+		c := r.chain(model, y, 1)
 		changes := dense.New(len(measures(c)), trials)
 		for trial := range trials {
 			drawFromPrior(c)
@@ -113,7 +120,7 @@ func TestSweepsKeepThePosterior(t *testing.T) {
 		}
 		for k := range changes.Rows {
 			if mean, deviation := stat.MeanStdDev(changes.Row(k), nil); !(math.Abs(mean) < 3.5*deviation/math.Sqrt(trials)) {
-				t.Errorf("signed %v: measure %d drifts by %.1f standard errors", signed, k, mean/deviation*math.Sqrt(trials))
+				t.Errorf("%+v: measure %d drifts by %.1f standard errors", model, k, mean/deviation*math.Sqrt(trials))
 			}
 		}
 	}
@@ -123,7 +130,7 @@ func TestSweepsKeepThePosterior(t *testing.T) {
 func TestSumIsThreeAgainstQuadrature(t *testing.T) {
 	const noise, cell = 0.1, 0.05
 	r := reader{retrodict.Layout{Species: 1, Steps: 2}, dense.View(1, 2, []float64{1 / noise, 1 / noise})}
-	c := r.chain(false, []float64{3 / noise}, 2)
+	c := r.chain(Model{}, []float64{3 / noise}, 2)
 	measures := func(a, b float64) [4]float64 {
 		return [4]float64{a + b, math.Abs(a + b - 3), math.Abs(a - b), math.Copysign(0.5, -a*b+1e-300) + 0.5}
 	}

@@ -29,12 +29,17 @@ func (c *Chain) moveBetweenFamilies(f *family) {
 	}
 }
 
-// swap trades steps [from, to) of two families, scaled by how well each is seen there. Whole profiles take their habits along.
+// swap trades steps [from, to) of two families, scaled by how well each is seen there. Whole profiles take habits of their own along.
 func (c *Chain) swap(f, g *family, from, to int) {
+	// Under a first guess, either the amounts or their multiples of the guess change places.
+	byAmount := c.rng.Uint64()&1 == 0
 	seen := func(f *family) (sum float64) {
 		for t := from; t < to; t++ {
 			kept := f.steps[t]
 			f.steps[t].value = 1
+			if byAmount {
+				f.steps[t].value /= f.shape[t]
+			}
 			sum += c.signal(f, t)
 			f.steps[t] = kept
 		}
@@ -49,10 +54,14 @@ func (c *Chain) swap(f, g *family, from, to int) {
 	c.open(g, from, to)
 	for t := from; t < to; t++ {
 		f.steps[t], g.steps[t] = g.steps[t], f.steps[t]
+		if ratio := f.shape[t] / g.shape[t]; byAmount && ratio != 1 {
+			scale(f.steps[t:t+1], 1/ratio, -math.Log(ratio))
+			scale(g.steps[t:t+1], ratio, math.Log(ratio))
+		}
 	}
 	scale(f.steps[from:to], 1/factor, -shift)
 	scale(g.steps[from:to], factor, shift)
-	if to-from < len(f.steps) {
+	if to-from < len(f.steps) || c.guessed {
 		c.decide(0)
 		return
 	}
@@ -61,7 +70,7 @@ func (c *Chain) swap(f, g *family, from, to int) {
 	c.decideWithHabits(f, g, fNew, gNew, 0)
 }
 
-// rescaleFamilies rescales steps [from, to) of two families together. Whole profiles take their centres along.
+// rescaleFamilies rescales steps [from, to) of two families together. Whole profiles take centres of their own along.
 func (c *Chain) rescaleFamilies(f, g *family, from, to int) {
 	groups := &c.scratch.groups
 	groups.reset()
@@ -77,7 +86,7 @@ func (c *Chain) rescaleFamilies(f, g *family, from, to int) {
 		c.open(family, from, to)
 		scale(family.steps[from:to], math.Exp(shifts[k]), shifts[k])
 	}
-	if to-from < len(f.steps) {
+	if to-from < len(f.steps) || c.guessed {
 		c.decide(logOdds)
 		return
 	}

@@ -8,24 +8,43 @@ import (
 
 // tally is what a profile shows of its habits, once it is known which steps drifted.
 type tally struct {
-	stays, starts, stops, jumps, drifts float64
+	beginOn, beginOff, stays, starts, stops, jumps, drifts float64
 	// Sums of levels, less the centre: over fresh steps, and over drifts from a to b.
 	fresh, freshSum, freshSquares float64
 	a, b, aa, ab, bb              float64
 }
 
-// renewHabits draws which steps drifted, and then the habits given that.
-func (c *Chain) renewHabits(f *family) {
+// renewHabits draws which steps drifted, and then the habits given that, for families that share them.
+func (c *Chain) renewHabits(sharing []*family) {
 	var n tally
-	drifted := c.scratch.drifted
+	for _, f := range sharing {
+		c.count(&n, f)
+	}
+	lead := sharing[0]
+	c.renewChances(lead, n)
+	c.renewSizes(lead, n)
+	lead.derive()
+	for _, f := range sharing {
+		f.habits = lead.habits
+		f.refreshTerms()
+	}
+	if c.rng.IntN(len(sharing)*c.layout.Steps) < 48 { // its cost grows with the square of the length
+		c.stretchDrifts(sharing)
+	}
+}
+
+func (c *Chain) count(n *tally, f *family) {
 	for t, s := range f.steps {
 		var before state
 		if t > 0 {
 			before = f.steps[t-1]
 		}
-		drifted[t] = false
+		drifted := false
 		switch {
+		case t == 0 && s.on():
+			n.beginOn++
 		case t == 0:
+			n.beginOff++
 		case !before.on() && !s.on():
 			n.stays++
 		case !before.on():
@@ -34,22 +53,17 @@ func (c *Chain) renewHabits(f *family) {
 			n.stops++
 		default:
 			jump, drift := f.logWays(before, s)
-			if drifted[t] = c.rng.Float64()*(1+math.Exp(jump-drift)) < 1; !drifted[t] {
+			if drifted = c.rng.Float64()*(1+math.Exp(jump-drift)) < 1; !drifted {
 				n.jumps++
 			}
 		}
 		a, b := before.level-f.centre, s.level-f.centre
-		if drifted[t] {
+		if drifted {
 			n.drifts, n.a, n.b, n.aa, n.ab, n.bb = n.drifts+1, n.a+a, n.b+b, n.aa+a*a, n.ab+a*b, n.bb+b*b
 		} else if s.on() {
 			n.fresh, n.freshSum, n.freshSquares = n.fresh+1, n.freshSum+b, n.freshSquares+b*b
 		}
 	}
-	c.renewChances(f, n)
-	c.renewSizes(f, n)
-	f.derive()
-	f.refreshTerms()
-	c.stretchDrifts(f)
 }
 
 func (c *Chain) renewChances(f *family, n tally) {
@@ -59,12 +73,9 @@ func (c *Chain) renewChances(f *family, n tally) {
 	f.jump = chance(n.jumps, n.drifts)
 	// The first step depends on both other chances, so their conjugate draw is a proposal.
 	first := func(start, stop float64) float64 {
-		if f.steps[0].on() {
-			return start / (start + stop)
-		}
-		return stop / (start + stop)
+		return math.Pow(start/(start+stop), n.beginOn) * math.Pow(stop/(start+stop), n.beginOff)
 	}
-	start, stop := chance(n.starts, n.stays), chance(n.stops, n.jumps+n.drifts)
+	start, stop := chance(n.starts+f.expectedStarts, n.stays), chance(n.stops, n.jumps+n.drifts)
 	if c.rng.Float64()*first(f.start, f.stop) < first(start, stop) {
 		f.start, f.stop = start, stop
 	}
@@ -100,14 +111,26 @@ func (c *Chain) renewSizes(f *family, n tally) {
 
 // stretchDrifts changes the drift and, in proportion, each run of on steps about its mean, keeping the run's signal.
 // Without it a steady profile and a small drift would hold each other in place.
-func (c *Chain) stretchDrifts(f *family) {
-	old, factor := f.habits, math.Exp(c.rng.NormFloat64()*[2]float64{0.15, 0.6}[c.rng.Uint64()&1])
-	if f.drift*factor < leastDrift || f.drift*factor > mostDrift {
+func (c *Chain) stretchDrifts(sharing []*family) {
+	old, factor := sharing[0].habits, math.Exp(c.rng.NormFloat64()*[2]float64{0.15, 0.6}[c.rng.Uint64()&1])
+	if old.drift*factor < leastDrift || old.drift*factor > mostDrift {
 		return
 	}
-	f.drift *= factor
-	f.derive()
 	freedom := 0
+	for _, f := range sharing {
+		f.drift *= factor
+		f.derive()
+		freedom += c.stretchRuns(f, factor)
+	}
+	if !c.decide(float64(freedom) * math.Log(factor)) {
+		for _, f := range sharing {
+			f.habits = old
+		}
+	}
+}
+
+// stretchRuns returns the number of directions that it stretched.
+func (c *Chain) stretchRuns(f *family, factor float64) (freedom int) {
 	for from, to := 0, 1; from < len(f.steps); from, to = to, to+1 {
 		if !f.steps[from].on() {
 			continue
@@ -128,7 +151,5 @@ func (c *Chain) stretchDrifts(f *family) {
 		}
 		freedom += to - from - 1
 	}
-	if !c.decide(float64(freedom) * math.Log(factor)) {
-		f.habits = old
-	}
+	return freedom
 }

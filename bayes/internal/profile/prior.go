@@ -22,7 +22,8 @@ const (
 	leastWander, mostWander = 0.01, 0.3
 	// The typical level may be a thousand times more or less than the constant release that fits best.
 	centreDoubt = 3.5
-	// A first guess may be twenty times too large or too small.
+	// A first guess may be twenty times too large or too small. A profile that has one is also expected to be on: it
+	// counts as many starts as calm steps.
 	guessDoubt = 1.5
 	// Before any data, the chances of change are as if a few steps had passed with one change of each kind.
 	calmSteps   = 3.0

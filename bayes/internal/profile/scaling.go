@@ -10,7 +10,6 @@ import (
 type scratch struct {
 	amounts []float64
 	states  []state
-	drifted []bool
 	groupOf []int
 	groups  groups
 }
@@ -20,7 +19,7 @@ const mostStretches = 8
 func newScratch(n int, layout retrodict.Layout) scratch {
 	k := max(mostStretches, layout.Species)
 	return scratch{
-		make([]float64, layout.Species), make([]state, layout.Steps), make([]bool, layout.Steps), make([]int, layout.Species),
+		make([]float64, layout.Species), make([]state, layout.Steps), make([]int, layout.Species),
 		groups{
 			columns: make([]int, 0, n), ends: make([]int, 0, k), curvature: make([]float64, k*k), factor: make([]float64, k*k),
 			slope: make([]float64, k), mean: make([]float64, k), change: make([]float64, k), back: make([]float64, k),
