@@ -110,8 +110,6 @@ func (s *sampling) disagreement() float64 {
 			}
 		}
 		b, w := s.variances(clipTails(total))
-			println(s.sweeps, species, b/w, between/within)
-		}
 		if b > 0 {
 			worst = max(worst, b/w)
 		}
