@@ -8,6 +8,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/internal/raw"
+	"github.com/retrodict/retrodict/internal/memory"
 )
 
 // restoreMAT describes a variable of a MAT 7.3 file as MATLAB does.
@@ -71,7 +72,7 @@ func (f *File) readMAT(ctx context.Context, v variable) (*dataset.Array, error) 
 	case dataset.Rank(v.Shape) < 2:
 		array.Data = stored
 	default:
-		array.Data = raw.Allocate(len(stored))
+		array.Data = memory.Room[float64](len(stored))
 		slab := len(stored) / v.stored[0]
 		err = raw.FromColumnMajor(array.Data, v.Shape, func(slabs []float64, from, _ int) error {
 			copy(slabs, stored[from*slab:])

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/format/internal/raw"
+	"github.com/retrodict/retrodict/internal/memory"
 )
 
 // Read returns one of the arrays that [File.Variables] lists. Fill values become NaN, scale_factor and add_offset
@@ -67,7 +67,7 @@ func (f *File) readBlock(ctx context.Context, v variable, start, shape []int) ([
 		from[axis], lengths[axis] = uint(start[axis]), uint(shape[axis])
 	}
 	const slabSize = 16 << 20 // numbers between looks at the context
-	data, first, height := raw.Allocate(count), from[0], int(lengths[0])
+	data, first, height := memory.Room[float64](count), from[0], int(lengths[0])
 	stride := count / height
 	for row, step := 0, max(1, slabSize/stride); row < height; row += step {
 		from[0], lengths[0] = first+uint(row), uint(min(step, height-row))

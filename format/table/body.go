@@ -9,7 +9,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/cell"
-	"github.com/retrodict/retrodict/format/internal/raw"
+	"github.com/retrodict/retrodict/internal/memory"
 	"github.com/retrodict/retrodict/internal/parallel"
 )
 
@@ -45,7 +45,7 @@ func (t *Table) read(ctx context.Context, p *plan) (*body, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.numbers, b.lines = raw.Allocate(count), make([]int, room)
+	b.numbers, b.lines = memory.Room[float64](count), make([]int, room)
 	b.labelAt = make([]*column, len(t.columns))
 	for _, c := range b.labels {
 		c.cells, b.labelAt[c.index] = make([]string, room), c

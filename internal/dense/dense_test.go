@@ -217,7 +217,7 @@ func TestSameForAnyThreads(t *testing.T) {
 }
 
 func BenchmarkKernels(b *testing.B) {
-	for _, n := range []int{18, 51, 120, 500, 2000, 5000} {
+	for _, n := range []int{18, 51, 120, 360, 1000, 5000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			m, s, cube := random(n+500, n, 1), NewSymmetric(n), float64(n*n*n)
 			g := gramOf(m)

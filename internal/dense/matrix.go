@@ -2,6 +2,8 @@
 // and the Cholesky factor with its solve and inverse.
 package dense
 
+import "github.com/retrodict/retrodict/internal/memory"
+
 // Matrix is a row-major view: entry (i, j) is Data[i*Stride+j].
 type Matrix struct {
 	Rows, Cols, Stride int
@@ -9,7 +11,7 @@ type Matrix struct {
 }
 
 // New returns a matrix of zeros.
-func New(rows, cols int) Matrix { return View(rows, cols, make([]float64, rows*cols)) }
+func New(rows, cols int) Matrix { return View(rows, cols, memory.Zeros[float64](rows*cols)) }
 
 // View wraps data whose rows follow each other without gaps.
 func View(rows, cols int, data []float64) Matrix { return Matrix{rows, cols, cols, data} }

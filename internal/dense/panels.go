@@ -3,6 +3,7 @@ package dense
 import (
 	"unsafe"
 
+	"github.com/retrodict/retrodict/internal/memory"
 	"github.com/retrodict/retrodict/internal/parallel"
 )
 
@@ -33,7 +34,7 @@ func newPanels(rowBlocks, colBlocks int) panels {
 
 // aligned returns zeros that start on a cache line.
 func aligned(n int) []float64 {
-	data := make([]float64, n+width)
+	data := memory.Zeros[float64](n + width)
 	skip := int(-uintptr(unsafe.Pointer(&data[0])) / 8 % width)
 	return data[skip : skip+n]
 }

@@ -4,11 +4,7 @@
 // for any number of threads.
 package parallel
 
-import (
-	"runtime"
-	"sync"
-	"sync/atomic"
-)
+import "runtime"
 
 // Workers is the most tasks that run at once.
 func Workers() int { return runtime.GOMAXPROCS(0) }
@@ -24,26 +20,18 @@ func For(n int, task func(worker, i int)) {
 		}
 		return
 	}
-	var next atomic.Int64
-	var running sync.WaitGroup
-	var failure atomic.Pointer[any]
-	work := func(worker int) {
-		defer func() {
-			if cause := recover(); cause != nil {
-				failure.CompareAndSwap(nil, &cause)
-				next.Store(int64(n))
-			}
-		}()
-		for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-			task(worker, i)
-		}
+	j := &job{task: task, tasks: int64(n), workers: int64(workers), done: make(chan struct{})}
+	j.left.Store(j.tasks)
+	offer.Store(j)
+	for range j.workers - 1 - lingering.Load() {
+		go help(j)
 	}
-	for worker := 1; worker < workers; worker++ {
-		running.Go(func() { work(worker) })
+	j.work(0)
+	offer.CompareAndSwap(j, nil)
+	if !spinUntil(func() bool { return j.left.Load() == 0 }) {
+		<-j.done
 	}
-	work(0)
-	running.Wait()
-	if cause := failure.Load(); cause != nil {
+	if cause := j.failure.Load(); cause != nil {
 		panic(*cause)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/memory"
 	"github.com/retrodict/retrodict/internal/parallel"
 )
 
@@ -14,7 +15,7 @@ const piece = 1 << 16
 
 // ReadAt reads count numbers that start at the given offset, on all cores.
 func (e Encoding) ReadAt(ctx context.Context, r io.ReaderAt, offset int64, count int) ([]float64, error) {
-	data, size := Allocate(count), int64(e.Type.Size())
+	data, size := memory.Room[float64](count), int64(e.Type.Size())
 	failures := make([]error, parallel.Workers())
 	// A task covers whole huge pages, so that two threads never wait for the same one.
 	parallel.Ranges(count, 8*piece, func(worker, from, to int) {
@@ -42,7 +43,7 @@ func (e Encoding) Read(ctx context.Context, r io.Reader, shape []int, columnMajo
 	if err != nil {
 		return nil, err
 	}
-	data := Allocate(count)
+	data := memory.Room[float64](count)
 	if !columnMajor || count == 0 || dataset.Rank(shape) < 2 {
 		return data, e.fillPieces(ctx, data, r)
 	}
@@ -87,7 +88,7 @@ func FromColumnMajor(dst []float64, shape []int, read func(slabs []float64, from
 
 // ReadAll reads a whole section, on all cores.
 func ReadAll(ctx context.Context, r *io.SectionReader) ([]byte, error) {
-	data := Bytes(Allocate(int(r.Size()+7) / 8))[:r.Size()]
+	data := Bytes(memory.Room[float64](int(r.Size()+7) / 8))[:r.Size()]
 	failures := make([]error, parallel.Workers())
 	parallel.Ranges(len(data), 4<<20, func(worker, from, to int) {
 		if failures[worker] = cmp.Or(failures[worker], ctx.Err()); failures[worker] == nil {

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package memory
+
+import "unsafe"
+
+func askForHugePages(unsafe.Pointer, uintptr) {}
