@@ -39,7 +39,7 @@ type effort struct {
 
 func effortFor(unknowns int, settings retrodict.Settings) effort {
 	return effort{
-		round: min(max(1000/unknowns, 10), 40), draws: min(max(20000/unknowns, 250), 1000),
+		round: min(max(1000/unknowns, 10), 25), draws: min(max(20000/unknowns, 250), 500),
 		limit: cmp.Or(settings.MaxIterations, min(max(4e6/unknowns, 2500), 66000)),
 	}
 }
@@ -82,7 +82,7 @@ func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retro
 	learned["rhat"] = s.rhat
 	result := &retrodict.Result{
 		Converged: converged, Iterations: s.sweeps, Posterior: s.draws, Learned: learned, Traces: s.traces(),
-		Visibility: visibility, Faulty: errs.Faulty(), Background: errs.Background(s.draws.mean()),
+		Visibility: visibility, Faulty: errs.Faulty(), Warnings: errs.Warnings(), Background: errs.Background(s.draws.mean()),
 	}
 	holdUnseen(s.draws, visibility, p.FirstGuess)
 	result.X, result.Ratios = summarise(s.draws, s.layout), judgeRatios(s.draws, s.layout)

@@ -59,6 +59,11 @@ func TestAutoExactFit(t *testing.T) {
 	wantNear(t, "error", gap(solve(t, blurred(truth, 40, 0, 4), Auto{}, nil).X, truth), 0, 2e-3)
 }
 
+func TestAutoExactFitOfFewReadings(t *testing.T) {
+	p := &retrodict.Problem{M: mat.NewDense(4, 2, []float64{1, 0, 0, 1, 1, 1, 2, 1}), Y: []float64{1, 2, 3, 4}}
+	wantNear(t, "error", gap(solve(t, p, Auto{}, nil).X, []float64{1, 2}), 0, 1e-3)
+}
+
 // mixture has two species, the second four times the first. Alike gives them the same columns.
 func mixture(alike bool, low, high float64) *retrodict.Problem {
 	profile := box(8, 2, 6, 1)

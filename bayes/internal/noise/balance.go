@@ -22,6 +22,8 @@ type transport struct {
 const (
 	// A shared error counts once it moves the sum of the readings by three times what their own errors do.
 	clearly = 3
+	// It must also exceed this share of the signal, which is what the fit finds in readings that share nothing.
+	leastMisfit = 0.02
 	// No transport model knows its wind speed and mixing height to better than about a tenth, and both scale every reading.
 	leastCommonError = 0.12
 	// A model that is seen to be wrong in its pattern is taken to be wrong in its size too, by half as much.
@@ -57,7 +59,7 @@ func (m *Model) transport(s *sizes) transport {
 		t.overstated = max(1, shared/missed)
 		t.misfit = math.Sqrt(max(0, min(shared, missed)) / squares)
 		stands := t.misfit * t.misfit * modelled * modelled
-		t.certainty = stands / (stands + clearly*clearly*t.variance)
+		t.certainty = stands / (stands + clearly*clearly*t.variance + math.Pow(leastMisfit*modelled, 2))
 	}
 	return t
 }

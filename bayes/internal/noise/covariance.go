@@ -62,13 +62,17 @@ func (m *Model) fitPlain(absorbed float64) {
 }
 
 // plainCovariance is the uniform one that fits the residuals, beyond their given sigmas. It counts only the readings
-// that x has not absorbed, and the present variance as one more, which stands where there are none to spare.
+// that x has not absorbed, and the present variance as a part of one more. With none to spare, that variance stands.
 func (m *Model) plainCovariance(absorbed float64) covariance {
 	variance, count := math.Exp(m.covariance[0]), float64(len(m.readings))
-	spare := max(0, count-absorbed)
+	const remembered = 0.25
+	spare := count - absorbed
+	if spare < 1 {
+		return m.covariance
+	}
 	weight := func(r *reading) float64 { return 1 / ((variance + r.known) * (variance + r.known)) }
 	excess := m.meanOf(func(r *reading) float64 { return weight(r) * (count*r.residual*r.residual - spare*r.known) }) / m.meanOf(weight)
-	excess = (excess + variance) / (spare + 1)
+	excess = (excess + remembered*variance) / (spare + remembered)
 	if least := 1e-3 * math.Sqrt(1/m.meanOf(weight)); !(excess > least) {
 		return uniform(min(least, variance))
 	}

@@ -17,7 +17,7 @@ import (
 // It begins with one variance for all readings, and frees the rest only once that has settled. Shared errors that were
 // free from the start could explain the readings by themselves, and would keep x from ever fitting them.
 func (m *Model) Learn(draws dense.Matrix) (settled bool) {
-	before := m.meanLogVariance()
+	before, first := m.meanLogVariance(), m.estimate == nil
 	mean := make([]float64, draws.Cols)
 	draws.AddMulVecT(mean, slices.Repeat([]float64{1 / float64(draws.Rows)}, draws.Rows))
 	absorbed := m.fittedFreedom(draws, mean)
@@ -32,7 +32,7 @@ func (m *Model) Learn(draws dense.Matrix) (settled bool) {
 	if m.fullRounds > 0 {
 		m.setResiduals(&s, absorbed)
 		m.fullRounds++
-	} else if m.fitPlain(absorbed); math.Abs(m.covariance[0]-math.Log(s.own[0])) < plainChange {
+	} else if m.fitPlain(absorbed); !first && math.Abs(m.covariance[0]-math.Log(s.own[0])) < plainChange {
 		if settled = m.few(); !settled {
 			m.covariance, m.fullRounds = m.freedCovariance(), 1
 		}

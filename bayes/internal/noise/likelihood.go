@@ -2,6 +2,7 @@ package noise
 
 import (
 	"context"
+	"slices"
 
 	"github.com/retrodict/retrodict/internal/dense"
 	"github.com/retrodict/retrodict/internal/normal"
@@ -57,7 +58,13 @@ func (m *Model) Likelihood(ctx context.Context) (curvature dense.Matrix, slope [
 	for k := range w.sizes.shared {
 		w.sizes.shared[k] *= m.inflation / t.overstated
 	}
-	equations, err := normal.Build(ctx, w, w.targets, nil)
+	// The first round overrates the readings tenfold. From a fit that is too close the variance rises to its level at once,
+	// but from one that is too loose it may never fall.
+	var trust []float64
+	if m.estimate == nil && m.limited < len(m.readings) {
+		trust = slices.Repeat([]float64{10}, len(m.readings))
+	}
+	equations, err := normal.Build(ctx, w, w.targets, trust)
 	if err != nil {
 		return curvature, nil, err
 	}

@@ -9,6 +9,7 @@ package noise
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -65,9 +66,15 @@ type Model struct {
 // come from M alone: errors that are shared between those look like another release by construction.
 const hiddenError = 3
 
-// New starts from a model that trusts no single reading much. The readings must not all be zero without limits.
+// hiddenMix raises it where species are tied by ratios, since an error can then also look like another mix of them.
+const hiddenMix = 2
+
+// startingShare is the first guess at the noise, as a share of a large reading or of the reading itself.
+const startingShare = 0.1
+
+// New returns the model before any learning. The readings must not all be zero without limits.
 func New(ctx context.Context, p *retrodict.Problem, rng *rand.Rand) (*Model, error) {
-	m := &Model{layout: p.Layout(), rng: rng, scale: readingScale(p), covariance: uniform(1)}
+	m := &Model{layout: p.Layout(), rng: rng, scale: readingScale(p), covariance: uniform(startingShare * startingShare)}
 	var err error
 	if m.nuisance, m.m, err = newNuisance(ctx, p); err != nil {
 		return nil, err
@@ -82,6 +89,9 @@ func New(ctx context.Context, p *retrodict.Problem, rng *rand.Rand) (*Model, err
 	if m.inflation = 1; located(d) || timed(d) {
 		m.inflation = hiddenError
 	}
+	if len(p.Ratios) > 0 {
+		m.inflation *= hiddenMix
+	}
 	m.readings = make([]reading, len(p.Y))
 	for k, i := range shuffle(p, places, rng) {
 		r := &m.readings[k]
@@ -94,7 +104,7 @@ func New(ctx context.Context, p *retrodict.Problem, rng *rand.Rand) (*Model, err
 		if len(d.Sigma) > 0 {
 			r.known = math.Pow(d.Sigma[i]/m.scale, 2)
 		}
-		r.extra = r.value * r.value
+		r.extra = math.Pow(startingShare*r.value, 2)
 	}
 	if m.limited == len(m.readings) { // nothing else tells the noise, and a detection limit is three times that
 		m.covariance = uniform(1.0 / 9)
@@ -149,9 +159,18 @@ func (m *Model) Faulty() (rows []int) {
 // Background returns the background under each reading for an estimate of x, or nil if the problem has none.
 func (m *Model) Background(x []float64) []float64 { return m.nuisance.background(x) }
 
+// Warnings says what the readings were too few to tell.
+func (m *Model) Warnings() []retrodict.Warning {
+	if !m.few() {
+		return nil
+	}
+	return []retrodict.Warning{{Code: "few_readings", Message: fmt.Sprintf(
+		"With fewer than %d readings above their limits, little can be learned about their errors, and the intervals are rough. A sigma for each reading helps.", fewReadings)}}
+}
+
 // Describe returns what was learned, in the user's units.
 func (m *Model) Describe() map[string]float64 {
 	s := m.covariance.sizes()
 	t := m.transport(&s)
-	return map[string]float64{"noise_sd": m.scale * math.Sqrt(s.own[0]+s.shared[0]), "transport_error": t.misfit, "common_error": math.Hypot(t.commonError(), m.nuisance.gainSpread)}
+	return map[string]float64{"noise_sd": m.scale * math.Sqrt(s.own[0]+s.shared[0]+m.stray), "transport_error": t.misfit, "common_error": math.Hypot(t.commonError(), m.nuisance.gainSpread)}
 }
