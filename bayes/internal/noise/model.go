@@ -67,7 +67,7 @@ type Model struct {
 const hiddenError = 3
 
 // hiddenMix raises it where species are tied by ratios, since an error can then also look like another mix of them.
-const hiddenMix = 2
+const hiddenMix = 3
 
 // startingShare is the first guess at the noise, as a share of a large reading or of the reading itself.
 const startingShare = 0.1
