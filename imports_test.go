@@ -15,7 +15,7 @@ var layers = [][]string{
 	{""},
 	{"format"},
 	{"dataset", "linop", "truncnorm", "internal/normal"},
-	{"internal/dense", "internal/fft", "internal/dct", "internal/vec", "internal/simd", "internal/parallel", "internal/english", "internal/memory"},
+	{"internal/dense", "internal/fft", "internal/dct", "internal/vec", "internal/simd", "internal/parallel", "internal/english", "internal/memory", "internal/order"},
 }
 
 func TestNoPackageImportsFromAbove(t *testing.T) {

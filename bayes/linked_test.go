@@ -13,7 +13,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/bayes/internal/order"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/truncnorm"
 )
 

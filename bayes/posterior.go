@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/retrodict/retrodict/bayes/internal/order"
 	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/truncnorm"
 )
 

@@ -8,9 +8,9 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/bayes/internal/order"
 	"github.com/retrodict/retrodict/bayes/internal/profile"
 	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/internal/parallel"
 )
 

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/bayes/internal/order"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/truncnorm"
 )
 

@@ -1,6 +1,7 @@
 package penalty
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/linop"
 )
 
@@ -61,15 +63,9 @@ func inverseDeviations(sigma []float64) []float64 {
 	if len(given) == 0 {
 		return nil
 	}
-	if len(given) < len(sigma) {
-		slices.Sort(given)
-	}
-	scale := make([]float64, len(sigma))
+	scale, median := make([]float64, len(sigma)), order.Quantile(given, 0.5)
 	for i, s := range sigma {
-		if s == 0 {
-			s = given[len(given)/2]
-		}
-		scale[i] = 1 / s
+		scale[i] = 1 / cmp.Or(s, median)
 	}
 	return scale
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/internal/edge"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/internal/vec"
 )
 
@@ -96,8 +97,7 @@ func (r *readings) columnExcess() []float32 {
 				samples[i] -= min(max(samples[i], -2*slope), 2*slope)
 			}
 		}
-		slices.Sort(samples)
-		excess[k] = samples[len(samples)/2]
+		excess[k] = order.Quantile(samples, 0.5)
 	}
 	return excess
 }

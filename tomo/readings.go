@@ -2,9 +2,9 @@ package tomo
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/retrodict/retrodict/internal/edge"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/internal/vec"
 	"github.com/retrodict/retrodict/linop"
 )
@@ -114,6 +114,5 @@ func quantile(values []float32, share float64) float32 {
 	if len(sample) == 0 {
 		return 0
 	}
-	slices.Sort(sample)
-	return sample[min(len(sample)-1, int(share*float64(len(sample))))]
+	return order.Quantile(sample, share)
 }

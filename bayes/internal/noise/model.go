@@ -15,8 +15,8 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/bayes/internal/order"
 	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/linop"
 )
 

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/bayes/internal/order"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/internal/parallel"
 )
 

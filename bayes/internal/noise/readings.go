@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/bayes/internal/order"
 	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/internal/parallel"
 	"github.com/retrodict/retrodict/truncnorm"
 )

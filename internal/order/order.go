@@ -2,9 +2,9 @@
 package order
 
 // Quantile returns the value with the share p of values under it. It reorders them.
-func Quantile(values []float64, p float64) float64 {
+func Quantile[F float32 | float64](values []F, p float64) F {
 	rank := min(int(p*float64(len(values))), len(values)-1)
-	Select(values, rank, func(v float64) float64 { return v })
+	Select(values, rank, func(v F) float64 { return float64(v) })
 	return values[rank]
 }
 
