@@ -15,10 +15,10 @@ func (r *readings) doubts(method Method, s *Slice) (warnings []retrodict.Warning
 	warn := func(code, format string, args ...any) {
 		warnings = append(warnings, retrodict.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
 	}
-	rows, columns := r.totals()
+	rows, columns := totals(r.values, r.Detectors)
 	ends := r.endReading()
 	switch {
-	case len(rows) > 2 && len(columns) > 2 && variation(rows) > 0.15 && variation(columns) < variation(rows)/4:
+	case looksTransposed(rows, columns):
 		warn("transposed", "the sinogram looks transposed: its columns have equal sums, as views do, and its rows do not; it needs one row a view")
 	case ends > 0.8 && float64(ends) > 1.1*stat.Mean(columns, nil)/float64(len(rows)):
 		warn("counts", "the sinogram is highest at the detector's ends, so it looks like raw counts; give the flat field, or take −log of the transmission")
@@ -33,15 +33,26 @@ func (r *readings) doubts(method Method, s *Slice) (warnings []retrodict.Warning
 }
 
 // totals returns the sum of each view and of each column.
-func (r *readings) totals() (rows, columns []float64) {
-	rows, columns = make([]float64, len(r.Angles)), make([]float64, r.Detectors)
+func totals[F float32 | float64](sinogram []F, detectors int) (rows, columns []float64) {
+	rows, columns = make([]float64, len(sinogram)/detectors), make([]float64, detectors)
 	for view := range rows {
-		for k, v := range r.values[view*r.Detectors:][:r.Detectors] {
+		for k, v := range sinogram[view*detectors:][:detectors] {
 			rows[view] += float64(v)
 			columns[k] += float64(v)
 		}
 	}
 	return rows, columns
+}
+
+// looksTransposed takes a sinogram's totals. Every view of a whole object has the same sum.
+func looksTransposed(rows, columns []float64) bool {
+	return len(rows) > 2 && len(columns) > 2 && variation(rows) > 0.15 && variation(columns) < variation(rows)/4
+}
+
+// isTransposed also wants air in the first and last row. Without it, this may be the inside of a wide, flat object.
+func isTransposed(sinogram []float64, detectors int) bool {
+	rows, columns := totals(sinogram, detectors)
+	return looksTransposed(rows, columns) && max(rows[0], rows[len(rows)-1]) < airShare*slices.Max(rows)
 }
 
 func variation(values []float64) float64 {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/retrodict/retrodict/dataset"
 )
 
@@ -71,6 +73,12 @@ func guessStack(shape []int, angles int, raw bool) Stack {
 		return Sinograms
 	}
 	return ""
+}
+
+// transpose exchanges the two axes of an array.
+func transpose(a *dataset.Array) *dataset.Array {
+	turned := mat.DenseCopyOf(mat.NewDense(a.Shape[0], a.Shape[1], a.Data).T())
+	return &dataset.Array{Shape: []int{a.Shape[1], a.Shape[0]}, Data: turned.RawMatrix().Data}
 }
 
 func (l layout) split(values []float64) [][]float32 {

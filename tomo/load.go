@@ -75,6 +75,11 @@ func Load(ctx context.Context, files Files) (*Loaded, error) {
 	if err != nil {
 		return nil, err
 	}
+	if shape := sinogram.Shape; len(shape) == 2 && files.Flat == "" && (angles == nil || len(angles) == shape[1]) && isTransposed(sinogram.Data, shape[1]) {
+		sinogram = transpose(sinogram)
+		l.Warnings = append(l.Warnings, retrodict.Warning{Code: "views_in_columns",
+			Message: files.Sinogram + " has equal sums in its columns, as views do, and was read with one column a view"})
+	}
 	layout, err := layoutOf(sinogram.Shape, len(angles), files.Stack, files.Flat != "")
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", files.Sinogram, err)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/retrodict/retrodict/format/npy"
 	"github.com/retrodict/retrodict/tomo"
+	"github.com/retrodict/retrodict/tomo/phantom"
 )
 
 // saved writes an array whose entries follow from their indices.
@@ -64,6 +65,26 @@ func TestCountsAreNormalisedRowByRow(t *testing.T) {
 	}
 	if all := slices.Concat(scan.Sinograms...); slices.Min(all) < 0.9999 || slices.Max(all) > 1.0001 || math.Abs(scan.Angles[2]-math.Pi/6) > 1e-12 {
 		t.Errorf("got %v at %v", all, scan.Angles)
+	}
+}
+
+func TestLoadTurnsViewsInColumns(t *testing.T) {
+	const views = 30
+	want := simulate(phantom.Head(1), views).Sinograms[0]
+	turned := saved(t, func(i int) float64 { return float64(want[i%views*size+i/views]) }, size, views)
+	for _, angles := range []string{"", "0:180:30"} {
+		loaded, err := tomo.Load(t.Context(), tomo.Files{Sinogram: turned, Angles: angles})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(loaded.Angles) != views || !slices.Equal(loaded.Sinograms[0], want) || len(loaded.Warnings) != 1 {
+			t.Errorf("angles %q: %d views, with the warnings %v", angles, len(loaded.Angles), loaded.Warnings)
+		}
+	}
+	// Inside a wide plate, all columns have the same sum too.
+	plate := saved(t, func(i int) float64 { return 1 / (0.2 + math.Abs(math.Cos(float64(i/size)*math.Pi/views))) }, views, size)
+	if loaded, err := tomo.Load(t.Context(), tomo.Files{Sinogram: plate}); err != nil || len(loaded.Angles) != views {
+		t.Errorf("the plate was turned, or failed with %v", err)
 	}
 }
 
