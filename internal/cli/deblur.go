@@ -46,7 +46,6 @@ The result has its size, channels, depth and intensity scale.`,
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
 	flags.StringVar(&f.out, "out", "", "write the picture to `FILE`: .png, .jpg, .tif, or .npy, which is not clipped")
 	flags.StringVar(&f.report, "report", "", "write before, after, the kernel and the pixels that did not fit to `FILE.html`")
 	flags.StringVar(&f.Kernel, "kernel", "", "the blur is known: `FILE` holds the picture of one point of light, centred on its middle tap")

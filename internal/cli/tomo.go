@@ -62,7 +62,6 @@ is at (sin θ, −cos θ)·SOURCE_TO_AXIS. All lengths are in one unit, and the 
 		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
 	}
 	flags := cmd.Flags()
-	flags.SortFlags = false
 	flags.StringVar(&f.out, "out", "", "write the image to `FILE`: .npy, .tif (float32), or .png to look at")
 	flags.StringVar(&f.report, "report", "", "write the image, the sinogram and the residual to `FILE.html`")
 	flags.StringVar(&f.Angles, "angles-deg", "", "the views' angles: an `ARRAY`, or FROM:TO:COUNT with TO excluded (default: 180° evenly)")
