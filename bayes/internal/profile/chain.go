@@ -242,6 +242,9 @@ func (c *Chain) Sweep() []float64 {
 			if f.steps[t].on() && (t+c.sweeps)%3 == 0 { // each covers several steps
 				c.rescaleStretches(f, t)
 			}
+			if f.attention[t] > precise && (t+c.sweeps)%8 == 0 {
+				c.redrawLevels(f, t)
+			}
 			c.exchange(index, t)
 		}
 		if len(c.families) > 1 {

@@ -61,6 +61,9 @@ func (r reader) chain(model Model, y []float64, seed uint64) *Chain {
 	c := NewChain(model, r.likelihood(y), rand.New(rand.NewPCG(seed, 0)))
 	for _, f := range c.families {
 		f.expected, f.doubt = 0, 1
+		for t := range f.attention {
+			f.attention[t] = [...]float64{2 * precise, 0.5, 2 * precise}[t%3]
+		}
 	}
 	return c
 }

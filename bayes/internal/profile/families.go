@@ -78,7 +78,7 @@ func (c *Chain) rescaleFamilies(f, g *family, from, to int) {
 		c.add(family, family.members, from, to)
 		groups.closeGroup()
 	}
-	shifts, logOdds, ok := c.propose(0.4)
+	shifts, logOdds, ok := c.propose(0.4, nil)
 	if !ok {
 		return
 	}

@@ -61,7 +61,7 @@ func (c *Chain) rescaleSpecies(f *family, from, to int, share float64) {
 	if span = f.ratios[c.rng.IntN(len(f.ratios))].span; span == 0 {
 		return
 	}
-	shifts, logOdds, ok := c.propose(min(0.5, share*span))
+	shifts, logOdds, ok := c.propose(min(0.5, share*span), nil)
 	if !ok {
 		return
 	}

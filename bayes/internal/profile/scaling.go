@@ -17,12 +17,12 @@ type scratch struct {
 const mostStretches = 8
 
 func newScratch(n int, layout retrodict.Layout) scratch {
-	k := max(mostStretches, layout.Species)
+	k := max(mostStretches, mostSmoothed, layout.Species)
 	return scratch{
 		make([]float64, layout.Species), make([]state, layout.Steps), make([]int, layout.Species),
 		groups{
 			columns: make([]int, 0, n), ends: make([]int, 0, k), curvature: make([]float64, k*k), factor: make([]float64, k*k),
-			slope: make([]float64, k), mean: make([]float64, k), change: make([]float64, k), back: make([]float64, k),
+			prior: make([]priorTerm, k), slope: make([]float64, k), mean: make([]float64, k), change: make([]float64, k), back: make([]float64, k),
 		},
 	}
 }
@@ -33,7 +33,11 @@ type groups struct {
 	columns, ends             []int
 	curvature, factor         []float64
 	slope, mean, change, back []float64
+	prior                     []priorTerm // used by moves that follow the prior too
 }
+
+// priorTerm is the log prior's slope and curvature in one group's change, and its curvature with the group before.
+type priorTerm struct{ slope, curvature, withLast float64 }
 
 func (g *groups) reset() { g.columns, g.ends = g.columns[:0], g.ends[:0] }
 
@@ -50,7 +54,8 @@ func (c *Chain) add(f *family, members []int, from, to int) {
 func (g *groups) closeGroup() { g.ends = append(g.ends, len(g.columns)) }
 
 // propose returns the logarithms of the factors, and the log odds of the way back. It fails on a factor under 0.
-func (c *Chain) propose(reach float64) (shifts []float64, logOdds float64, ok bool) {
+// If given, setPrior sets the prior's terms as they would be after the shifts, or as they are for nil.
+func (c *Chain) propose(reach float64, setPrior func(shifts []float64)) (shifts []float64, logOdds float64, ok bool) {
 	g := &c.scratch.groups
 	k := len(g.ends)
 	curvature, slope, change, back := g.curvature[:k*k], g.slope[:k], g.change[:k], g.back[:k]
@@ -70,6 +75,9 @@ func (c *Chain) propose(reach float64) (shifts []float64, logOdds float64, ok bo
 				curvature[a*k+b] += c.X[i] * sum
 			}
 		}
+	}
+	if clear(g.prior[:k]); setPrior != nil {
+		setPrior(nil)
 	}
 	height := g.fit(k, reach)
 	for a := range k {
@@ -97,27 +105,34 @@ func (c *Chain) propose(reach float64) (shifts []float64, logOdds float64, ok bo
 			curvature[a*k+b] *= (1 + change[a]) * (1 + change[b])
 		}
 	}
-	logOdds += math.Log(g.fit(k, reach) / height)
+	for a := range k {
+		change[a] = math.Log(1 + change[a])
+	}
+	if setPrior != nil {
+		setPrior(change)
+	}
+	logOdds += g.fit(k, reach) - height
 	for a := range k {
 		z := -g.mean[a]
 		for b := a; b < k; b++ {
 			z += g.factor[b*k+a] * back[b]
 		}
-		change[a] = math.Log(1 + change[a])
 		logOdds -= z*z/2 + 2*change[a]
 	}
 	return change, logOdds, true
 }
 
-// fit factors curvature + I/reach² as LLᵀ, sets mean = L⁻¹·slope, and returns the determinant of L.
+// fit factors the curvature, with the prior's and I/reach², as LLᵀ. It sets mean = L⁻¹·slope and returns the log determinant of L.
 // These matrices are mostly smaller than one block of package dense.
-func (g *groups) fit(k int, reach float64) (determinant float64) {
-	determinant = 1
+func (g *groups) fit(k int, reach float64) (logDeterminant float64) {
+	determinant := 1.0
 	for a := range k {
 		row := g.factor[a*k:][:a+1]
 		copy(row, g.curvature[a*k:])
-		row[a] += 1 / (reach * reach)
-		g.mean[a] = g.slope[a]
+		row[a] += 1/(reach*reach) + g.prior[a].curvature
+		if g.mean[a] = g.slope[a] + g.prior[a].slope; a > 0 {
+			row[a-1] += g.prior[a].withLast
+		}
 		for b := range a {
 			for i, v := range g.factor[b*k:][:b] {
 				row[b] -= row[i] * v
@@ -128,9 +143,11 @@ func (g *groups) fit(k int, reach float64) (determinant float64) {
 		}
 		row[a] = math.Sqrt(row[a])
 		g.mean[a] /= row[a]
-		determinant *= row[a] * reach
+		if determinant *= row[a] * reach; determinant > 1e200 {
+			logDeterminant, determinant = logDeterminant+math.Log(determinant), 1
+		}
 	}
-	return determinant
+	return logDeterminant + math.Log(determinant)
 }
 
 // rescaleStretches rescales a few neighbouring stretches around step t together.
@@ -156,7 +173,7 @@ func (c *Chain) rescaleStretches(f *family, t int) {
 	if c.rng.Uint64()&3 == 0 {
 		reach = f.spread / 3
 	}
-	shifts, logOdds, ok := c.propose(reach)
+	shifts, logOdds, ok := c.propose(reach, nil)
 	if !ok {
 		return
 	}
