@@ -28,20 +28,20 @@ type Auto struct{}
 // Name returns "auto".
 func (Auto) Name() string { return "auto" }
 
-const mostRounds = 40
+// autoRun is one run of [Auto].
+type autoRun struct {
+	sampling
+	problem  *retrodict.Problem
+	settings retrodict.Settings
+	errors   *noise.Model
+	profiles []*profile.Chain
 
-// effort holds the numbers of sweeps. Small problems get more, which cost next to nothing.
-type effort struct {
-	round int // to follow a new likelihood, and as many again to learn from
-	draws int // kept from each chain
-	limit int
-}
+	// Small problems get more sweeps, which cost next to nothing.
+	roundSweeps int // to follow a new likelihood, and as many again to learn from
+	kept        int // draws of each chain
+	limit       int
 
-func effortFor(unknowns int, settings retrodict.Settings) effort {
-	return effort{
-		round: min(max(1000/unknowns, 10), 25), draws: min(max(20000/unknowns, 250), 500),
-		limit: cmp.Or(settings.MaxIterations, min(max(4e6/unknowns, 2500), 66000)),
-	}
+	strength, visibility []float64
 }
 
 // Estimate implements [retrodict.Method].
@@ -57,72 +57,111 @@ func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retro
 	if err != nil {
 		return nil, err
 	}
-	s := &sampling{layout: p.Layout()}
-	effort := effortFor(s.layout.Species*s.layout.Steps, settings)
-	strength, err := warmUp(ctx, s, errs, p, effort, settings)
+	_, n := p.Dims()
+	r := &autoRun{
+		sampling: sampling{layout: p.Layout()}, problem: p, settings: settings, errors: errs,
+		roundSweeps: min(max(1000/n, 10), 25), kept: min(max(20000/n, 250), 500),
+		limit: cmp.Or(settings.MaxIterations, min(max(4e6/n, 2500), 66000)),
+	}
+	converged, err := r.sample(ctx)
 	if err != nil {
 		return nil, err
 	}
-	learned := errs.Describe()
-	s.doubt, s.weights = learned["common_error"], slices.Clone(strength)
-	recent, err := s.take(ctx, min(2*effort.round, effort.limit/4+1))
-	if err != nil {
-		return nil, err
-	}
-	visibility := visibilityOf(p, strength, recent)
-	for j, v := range visibility {
-		if v < retrodict.Noticed {
-			s.weights[j] = 0
-		}
-	}
-	converged, err := s.run(ctx, effort.draws, effort.limit, settings)
-	if err != nil {
-		return nil, err
-	}
-	learned["rhat"] = s.rhat
 	result := &retrodict.Result{
-		Converged: converged, Iterations: s.sweeps, Posterior: s.draws, Learned: learned, Traces: s.traces(),
-		Visibility: visibility, Faulty: errs.Faulty(), Warnings: errs.Warnings(), Background: errs.Background(s.draws.mean()),
+		Converged: converged, Iterations: r.sweeps, Posterior: r.draws, Learned: errs.Describe(), Traces: r.traces(),
+		Visibility: r.visibility, Faulty: errs.Faulty(), Warnings: errs.Warnings(), Background: errs.Background(r.draws.mean()),
 	}
-	holdUnseen(s.draws, visibility, p.FirstGuess)
-	result.X, result.Ratios = summarise(s.draws, s.layout), judgeRatios(s.draws, s.layout)
+	result.Learned["rhat"] = r.rhat
+	holdUnseen(r.draws, r.visibility, p.FirstGuess)
+	result.X, result.Ratios = summarise(r.draws, r.layout), judgeRatios(r.draws, r.layout)
 	// The common factor is independent of all else, so it joins the draws last, evenly spaced to add no noise of its own.
-	for i, rank := range rng.Perm(s.draws.Rows) {
-		floats.Scale(math.Exp(s.doubt*deviations(float64(2*rank+1)/float64(s.draws.Rows)-1)), s.draws.Row(i))
+	for i, rank := range rng.Perm(r.draws.Rows) {
+		floats.Scale(math.Exp(r.doubt*deviations(float64(2*rank+1)/float64(r.draws.Rows)-1)), r.draws.Row(i))
 	}
-	holdUnseen(s.draws, visibility, p.FirstGuess)
+	holdUnseen(r.draws, r.visibility, p.FirstGuess)
 	return result, nil
 }
 
-// warmUp starts the chains and learns the errors with them. It returns the signal-to-noise ratio of a unit of each unknown.
-func warmUp(ctx context.Context, s *sampling, errs *noise.Model, p *retrodict.Problem, effort effort, settings retrodict.Settings) ([]float64, error) {
-	model := profile.Model{Layout: s.layout, Signed: p.AllowNegative, Guess: p.FirstGuess}
-	for round, settled := 0, false; ; round++ {
-		curvature, slope, err := errs.Likelihood(ctx)
-		if err != nil {
-			return nil, err
-		}
-		likelihood := profile.NewLikelihood(s.layout, curvature, slope)
-		for c := range chainCount {
-			if round == 0 {
-				s.chains = append(s.chains, profile.NewChain(model, likelihood, rand.New(rand.NewPCG(settings.Seed, uint64(c+1)))))
+// sample learns the errors and fills the draws.
+func (r *autoRun) sample(ctx context.Context) (converged bool, err error) {
+	signal, err := r.warmUp(ctx)
+	if err != nil {
+		return false, err
+	}
+	// Very precise readings freeze each chain in whatever pattern of jumps it had. Cooled slowly, all find a likely one.
+	const freezing, thawed, cooling = 300, 5, 1.5
+	if signal > freezing {
+		for trust := math.Pow(thawed/signal, 2); trust < 1 && r.sweeps+r.roundSweeps <= r.limit/2; trust *= cooling {
+			for _, c := range r.profiles {
+				c.Trust = trust
 			}
-			s.chains[c].(*profile.Chain).SetLikelihood(likelihood)
+			if _, err := r.take(ctx, r.roundSweeps); err != nil {
+				return false, err
+			}
 		}
-		if settled || round == mostRounds || s.sweeps+2*effort.round > effort.limit/2 {
-			return likelihood.Strength(), nil
+		for _, c := range r.profiles {
+			c.Trust = 1
+		}
+		if _, err := r.warmUp(ctx); err != nil {
+			return false, err
+		}
+	}
+	return r.run(ctx, r.kept, r.limit, r.settings)
+}
+
+// warmUp learns the errors in rounds until they settle, and then decides which steps are seen.
+// It returns the signal-to-noise ratio of the plainest step.
+func (r *autoRun) warmUp(ctx context.Context) (signal float64, err error) {
+	const mostRounds = 40
+	for round, settled := 0, false; ; round++ {
+		if err := r.renewLikelihood(ctx); err != nil {
+			return 0, err
+		}
+		if settled || round == mostRounds || r.sweeps+2*r.roundSweeps > r.limit/2 {
+			break
 		}
 		var recent draws
 		for range 2 {
-			if recent, err = s.take(ctx, effort.round); err != nil {
-				return nil, err
+			if recent, err = r.take(ctx, r.roundSweeps); err != nil {
+				return 0, err
 			}
 		}
 		estimate := recent.mean()
-		for _, c := range s.chains {
-			c.(*profile.Chain).Attend(estimate)
+		for _, c := range r.profiles {
+			c.Attend(estimate)
 		}
-		settled = errs.Learn(recent.Matrix)
-		settings.Report(0.5 * float64(round+1) / float64(round+4))
+		settled = r.errors.Learn(recent.Matrix)
+		r.settings.Report(0.5 * float64(r.sweeps) / float64(r.sweeps+6*r.roundSweeps))
 	}
+	recent, err := r.take(ctx, min(2*r.roundSweeps, r.limit/8+1))
+	if err != nil {
+		return 0, err
+	}
+	r.doubt, r.weights = r.errors.Describe()["common_error"], slices.Clone(r.strength)
+	r.visibility = visibilityOf(r.problem, r.strength, recent)
+	for j, v := range recent.mean() {
+		if signal = max(signal, math.Abs(v)*r.strength[j]); r.visibility[j] < retrodict.Noticed {
+			r.weights[j] = 0
+		}
+	}
+	return signal, nil
+}
+
+// renewLikelihood hands the chains the likelihood of the errors as they now stand, and starts them the first time.
+func (r *autoRun) renewLikelihood(ctx context.Context) error {
+	curvature, slope, err := r.errors.Likelihood(ctx)
+	if err != nil {
+		return err
+	}
+	likelihood := profile.NewLikelihood(r.layout, curvature, slope)
+	r.strength = likelihood.Strength()
+	for _, c := range r.profiles {
+		c.SetLikelihood(likelihood)
+	}
+	model := profile.Model{Layout: r.layout, Signed: r.problem.AllowNegative, Guess: r.problem.FirstGuess}
+	for len(r.profiles) < chainCount {
+		c := profile.NewChain(model, likelihood, rand.New(rand.NewPCG(r.settings.Seed, uint64(len(r.profiles)+1))))
+		r.profiles, r.chains = append(r.profiles, c), append(r.chains, c)
+	}
+	return nil
 }

@@ -57,6 +57,13 @@ func TestAutoOnUnknownsWithoutOrder(t *testing.T) {
 func TestAutoExactFit(t *testing.T) {
 	truth := []float64{1, 0, 3, 3, 0.5, 2, 0, 0}
 	wantNear(t, "error", gap(solve(t, blurred(truth, 40, 0, 4), Auto{}, nil).X, truth), 0, 2e-3)
+
+	// A smooth profile under a blur is the hard case: chains freeze into combs that fit almost as well.
+	hump := make([]float64, 24)
+	for j := range hump {
+		hump[j] = 10 * math.Exp(-math.Pow(float64(j-12)/5, 2))
+	}
+	wantNear(t, "error on a hump", gap(solve(t, blurred(hump, 150, 0, 5), Auto{}, nil).X, hump), 0, 0.01)
 }
 
 func TestAutoExactFitOfFewReadings(t *testing.T) {
@@ -181,6 +188,10 @@ func TestAutoLearnsBackgrounds(t *testing.T) {
 	}
 	result := solve(t, p, Auto{}, nil)
 	wantNear(t, "error", gap(result.X, truth), 0, 0.04)
+	p.Background = false
+	if warnings := solve(t, p, Auto{}, nil).Warnings; len(result.Warnings) > 0 || len(warnings) != 1 || warnings[0].Code != "background_likely" {
+		t.Errorf("warnings with a background: %v; without: %v", result.Warnings, warnings)
+	}
 	for i, v := range result.Background[:15] {
 		wantNear(t, "background", v, level(i), 0.3)
 	}

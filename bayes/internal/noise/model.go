@@ -159,13 +159,19 @@ func (m *Model) Faulty() (rows []int) {
 // Background returns the background under each reading for an estimate of x, or nil if the problem has none.
 func (m *Model) Background(x []float64) []float64 { return m.nuisance.background(x) }
 
-// Warnings says what the readings were too few to tell.
+// Warnings says what the readings were too few to tell, or what they hold that the problem left out.
 func (m *Model) Warnings() []retrodict.Warning {
-	if !m.few() {
-		return nil
+	if m.few() {
+		return []retrodict.Warning{{Code: "few_readings", Message: fmt.Sprintf("With fewer than %d readings above their limits, "+
+			"little can be learned about their errors, and the intervals are rough. A sigma for each reading helps.", fewReadings)}}
 	}
-	return []retrodict.Warning{{Code: "few_readings", Message: fmt.Sprintf(
-		"With fewer than %d readings above their limits, little can be learned about their errors, and the intervals are rough. A sigma for each reading helps.", fewReadings)}}
+	// Noise falls on both sides of the model, and a misplaced plume on few readings; a background lifts them all.
+	excess := m.quietExcess()
+	if low := order.Quantile(excess, 0.1); low > 0.02 && 4*low > order.Quantile(excess, 0.5) && m.nuisance.station == nil {
+		return []retrodict.Warning{{Code: "background_likely", Message: "Nine in ten of the readings that see least of the release " +
+			"lie well above the model. If they hold a background, it has been taken for release: subtract it, or have it learned (--background)."}}
+	}
+	return nil
 }
 
 // Describe returns what was learned, in the user's units.

@@ -23,9 +23,8 @@ const (
 	stray = 1.0 / 3
 )
 
-// instrumentNoise measures the scatter about the model in the quarter of the readings with the least signal.
-// It takes their upper quartile, which neither clipping at zero nor a few detections move.
-func (m *Model) instrumentNoise() float64 {
+// quietExcess returns how far readings lie over the model, in the quarter of them with the least signal.
+func (m *Model) quietExcess() []float64 {
 	values := make([]float64, len(m.readings))
 	for k := range m.readings {
 		values[k] = math.Abs(m.readings[k].signal)
@@ -40,8 +39,14 @@ func (m *Model) instrumentNoise() float64 {
 			excess = append(excess, r.value-r.signal-r.offset)
 		}
 	}
+	return excess
+}
+
+// instrumentNoise is the scatter of the quiet readings, from their upper quartile,
+// which neither clipping at zero nor a few detections move.
+func (m *Model) instrumentNoise() float64 {
 	const upperQuartile = 0.6745
-	return max(0, order.Quantile(excess, 0.75)) / upperQuartile
+	return max(0, order.Quantile(m.quietExcess(), 0.75)) / upperQuartile
 }
 
 // beneath is what a bounded reading might have been. Any error can bring a reading under a limit,

@@ -38,6 +38,8 @@ type family struct {
 type Chain struct {
 	// X is the current draw.
 	X []float64
+	// Trust is the power to which the likelihood is raised: 1, or less while the chain is annealed.
+	Trust float64
 
 	layout   retrodict.Layout
 	rng      *rand.Rand
@@ -56,7 +58,7 @@ type Chain struct {
 func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 	fillSoftplus()
 	n := len(likelihood.slopeAtZero)
-	c := &Chain{X: make([]float64, n), layout: model.Layout, rng: rng, slope: make([]float64, n), owed: make([]float64, n), families: newFamilies(model)}
+	c := &Chain{X: make([]float64, n), Trust: 1, layout: model.Layout, rng: rng, slope: make([]float64, n), owed: make([]float64, n), families: newFamilies(model)}
 	c.guessed = floats.Norm(model.Guess, 1) > 0
 	c.edit, c.scratch = newEdit(n, len(c.families)*model.Layout.Steps), newScratch(n, model.Layout)
 	// Every family starts at one level, so that none is expected to be large for being hard to see.

@@ -74,7 +74,7 @@ func (c *Chain) decide(logOdds float64) bool {
 			e.columns, e.values, e.change = append(e.columns, j), append(e.values, v), append(e.change, v-c.X[j])
 		}
 	}
-	logOdds += c.likelihoodGain()
+	logOdds += c.Trust * c.likelihoodGain()
 	if !(logOdds+c.rng.ExpFloat64() > 0) || math.IsInf(logOdds, 1) {
 		c.undo()
 		return false

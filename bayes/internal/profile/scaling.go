@@ -65,14 +65,14 @@ func (c *Chain) propose(reach float64, setPrior func(shifts []float64)) (shifts 
 		for ; at < g.ends[a]; at++ {
 			i := g.columns[at]
 			row := c.likelihood.curvature.Row(i)
-			slope[a] += c.X[i] * c.slope[i]
+			slope[a] += c.Trust * c.X[i] * c.slope[i]
 			for b, other := 0, 0; b <= a; b++ {
 				sum := 0.0
 				for ; other < g.ends[b]; other++ {
 					j := g.columns[other]
 					sum += row[j] * c.X[j]
 				}
-				curvature[a*k+b] += c.X[i] * sum
+				curvature[a*k+b] += c.Trust * c.X[i] * sum
 			}
 		}
 	}
