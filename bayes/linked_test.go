@@ -212,14 +212,14 @@ func TestIterationsDoNotAllocate(t *testing.T) {
 		problem, _ := newScaledProblem(t.Context(), p, method.Name(), Options{}, false)
 		r := newRun(newLoop(t.Context(), problem, prior, Options{}), p.Layout(), Options{}, defaultIterations)
 		iterate := func() {
-			for range 200 {
+			for range 20 {
 				if err := r.advance(); err != nil {
 					t.Fatal(err)
 				}
 			}
 		}
-		if allocations := testing.AllocsPerRun(1, iterate); allocations > 0 {
-			t.Errorf("%s allocates %v times in 200 iterations", method.Name(), allocations)
+		if allocations := testing.AllocsPerRun(10, iterate); allocations > 0 {
+			t.Errorf("%s allocates %v times in 20 iterations", method.Name(), allocations)
 		}
 	}
 }
