@@ -62,7 +62,7 @@ func TestReportInABrowser(t *testing.T) {
 		if err := chromedp.Do(ctx, chromedp.EmulateViewport(width, 800), chromedp.Navigate(address.String())); err != nil {
 			t.Fatal(err)
 		}
-		page, err := chromedp.Run(ctx, chromedp.Evaluate[struct {
+		facts, err := chromedp.Run(ctx, chromedp.Evaluate[struct {
 			Faults   []string `json:"faults"`
 			Headings []string `json:"headings"`
 			Title    string   `json:"title"`
@@ -72,17 +72,17 @@ func TestReportInABrowser(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for _, fault := range page.Faults {
+		for _, fault := range facts.Faults {
 			t.Errorf("%s: %s", screen, fault)
 		}
-		if len(page.Headings) != 10 || !slices.Equal(page.Headings[:2], []string{"How much, and when", "What cannot be known"}) {
-			t.Errorf("%s: the sections are %q", screen, page.Headings)
+		if len(facts.Headings) != 10 || !slices.Equal(facts.Headings[:2], []string{"How much, and when", "What cannot be known"}) {
+			t.Errorf("%s: the sections are %q", screen, facts.Headings)
 		}
-		if page.Foreign > 0 || page.Title != "Release estimate" {
+		if facts.Foreign > 0 || facts.Title != "Release estimate" {
 			t.Errorf("%s: a name became markup, or the page needs another file", screen)
 		}
 		for _, want := range []string{markupName, "<b>TBq", "Unseen steps (3)", "Unexplained detections (1)"} {
-			if !strings.Contains(page.Text, want) {
+			if !strings.Contains(facts.Text, want) {
 				t.Errorf("%s: the page does not show %s", screen, want)
 			}
 		}

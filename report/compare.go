@@ -11,6 +11,7 @@ import (
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
+	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // Comparison presents methods side by side.
@@ -24,40 +25,40 @@ type Comparison struct {
 
 // WriteText writes the tables for a terminal. It leaves the warnings to the caller.
 func (c Comparison) WriteText(w io.Writer, style Style) error {
-	parts := []string{style.Strong(c.headline()) + "\n", c.table().Text(style), style.Faint(strings.Join(c.legend(), "\n")) + "\n"}
+	parts := []string{style.strong(c.headline()) + "\n", tableText(c.table(), style), style.faint(strings.Join(c.legend(), "\n")) + "\n"}
 	if c.Sweep != nil {
-		parts = append(parts, style.Strong("The answer against alpha")+"\n", Sweep{c.Sweep}.table().Text(style))
+		parts = append(parts, style.strong("The answer against alpha")+"\n", tableText(sweepView{c.Sweep}.table(), style))
 	}
 	if c.Influence != nil {
 		stations := influence{c.Influence}
-		parts = append(parts, style.Strong(stations.headline())+"\n", stations.table(10).Text(style))
+		parts = append(parts, style.strong(stations.headline())+"\n", tableText(stations.table(10), style))
 	}
 	_, err := io.WriteString(w, strings.Join(parts, "\n"))
 	return err
 }
 
 // WriteHTML writes [Comparison.Page].
-func (c Comparison) WriteHTML(w io.Writer) error { return c.Page().Write(w) }
+func (c Comparison) WriteHTML(w io.Writer) error { return c.page().Write(w) }
 
-// Page returns the table, each method's profiles, and the sweep and the stations if there are any.
-func (c Comparison) Page() Page {
-	var cautions Cautions
+// page returns the table, each method's profiles, and the sweep and the stations if there are any.
+func (c Comparison) page() page.Page {
+	var cautions page.Cautions
 	for _, warning := range c.Warnings() {
 		cautions = append(cautions, sentence(warning.Message))
 	}
 	table := c.table()
 	table.Caption = strings.Join(c.legend(), " ")
-	sections := []Section{{"Side by side", []Block{table, cautions}}, {"Totals", c.totals()}, {"The release over time", c.profiles()}}
+	sections := []page.Section{{Title: "Side by side", Blocks: []page.Block{table, cautions}}, {Title: "Totals", Blocks: c.totals()}, {Title: "The release over time", Blocks: c.profiles()}}
 	if c.Sweep != nil {
-		sections = append(sections, Sweep{c.Sweep}.Section())
+		sections = append(sections, sweepView{c.Sweep}.section())
 	}
 	if c.Influence != nil {
 		sections = append(sections, influence{c.Influence}.section())
 	}
 	first := Release{Analysis: c.answered()[0].Analysis, Provenance: c.Provenance}
-	return Page{
+	return page.Page{
 		Title: "Methods compared", Lead: c.headline() + ".",
-		Sections: append(sections, Section{"Provenance", first.provenance()}),
+		Sections: append(sections, page.Section{Title: "Provenance", Blocks: first.provenance()}),
 		Footer:   strings.TrimSpace("Made by retrodict "+c.Provenance.Version) + ". Times are UTC. Steps count from 1.",
 	}
 }
@@ -125,7 +126,7 @@ func (c Comparison) legend() []string {
 		fmt.Sprintf("Held out is the same for %s that the method did not see, in %s.", part, english.Count(c.Folds, "fold")),
 	}
 	if c.Case.Unit != "" {
-		lines = slices.Insert(lines, 0, "Totals are in "+Printable(c.Case.Unit)+".")
+		lines = slices.Insert(lines, 0, "Totals are in "+english.Printable(c.Case.Unit)+".")
 	}
 	if c.Case.Truth != nil {
 		lines = append(lines, "Error is the mean squared error, with each species scaled to a true peak of 1.")
@@ -133,11 +134,11 @@ func (c Comparison) legend() []string {
 	return lines
 }
 
-func (c Comparison) table() Table {
+func (c Comparison) table() page.Table {
 	names := c.Case.SpeciesNames()
 	// With several species, an interval for each would not fit.
 	intervals := slices.IndexFunc(c.Entries, func(e release.Entry) bool { return e.Err == nil && e.Lower != nil && len(names) == 1 })
-	table := Table{Header: slices.Concat([]string{"method"}, names, []string{"", "misfit", "held out", "error", "alpha", "seconds"})}
+	table := page.Table{Header: slices.Concat([]string{"method"}, names, []string{"", "misfit", "held out", "error", "alpha", "seconds"})}
 	if intervals >= 0 {
 		table.Header[2] = Release{Analysis: c.Entries[intervals].Analysis}.intervalName()
 	}
@@ -148,122 +149,122 @@ func (c Comparison) table() Table {
 	for _, entry := range c.Entries {
 		cells := []string{entry.Method.Name()}
 		if entry.Err != nil {
-			row(append(cells, slices.Repeat([]string{Figure(math.NaN())}, len(names))...)...)
+			row(append(cells, slices.Repeat([]string{english.Figure(math.NaN())}, len(names))...)...)
 			continue
 		}
 		for _, total := range entry.Totals {
-			cells = append(cells, Figure(total.Estimate))
+			cells = append(cells, english.Figure(total.Estimate))
 		}
 		interval, score, alpha := "", "", ""
 		if entry.Lower != nil {
 			interval = bounds(entry.Sum)
 		}
 		if entry.Score != nil {
-			score = Figure(entry.Score.Normalised)
+			score = english.Figure(entry.Score.Normalised)
 		}
 		if value, ok := entry.Result.Learned["alpha"]; ok {
-			alpha, weighted = Figure(value), true
+			alpha, weighted = english.Figure(value), true
 		}
-		row(append(cells, interval, Figure(entry.Misfit), Figure(entry.HeldOut), score, alpha, fmt.Sprintf("%.3f", entry.Elapsed.Seconds()))...)
+		row(append(cells, interval, english.Figure(entry.Misfit), english.Figure(entry.HeldOut), score, alpha, fmt.Sprintf("%.3f", entry.Elapsed.Seconds()))...)
 	}
 	if c.Case.Truth != nil {
 		cells := []string{"truth"}
 		for _, total := range c.answered()[0].Totals {
-			cells = append(cells, Figure(total.Truth))
+			cells = append(cells, english.Figure(total.Truth))
 		}
 		row(cells...)
 	}
-	return table.keepColumns(append(slices.Repeat([]bool{true}, 1+len(names)), intervals >= 0, true, true, c.Case.Truth != nil, weighted, true)...)
+	return table.KeepColumns(append(slices.Repeat([]bool{true}, 1+len(names)), intervals >= 0, true, true, c.Case.Truth != nil, weighted, true)...)
 }
 
 // typicalRange returns an axis that holds the sensible values. Least squares without a penalty can be
 // off by many orders of magnitude, and would flatten the others.
-func typicalRange(label string, values []float64, truth float64) (axis Axis, cut bool) {
+func typicalRange(label string, values []float64, truth float64) (axis page.Axis, cut bool) {
 	sizes := make([]float64, len(values))
 	for k, v := range values {
 		sizes[k] = math.Abs(v)
 	}
 	slices.Sort(sizes)
 	reach := 4.5 * sizes[(len(sizes)-1)/2]
-	shown := newExtent(false)
-	shown.add(0, truth)
+	shown := page.NewExtent(false)
+	shown.Add(0, truth)
 	for _, v := range values {
-		if math.Abs(v) <= max(reach, shown.high) {
-			shown.add(v)
+		if math.Abs(v) <= max(reach, shown.High) {
+			shown.Add(v)
 		} else {
 			cut = true
 		}
 	}
-	return Axis{Label: label, Min: 1.15 * shown.low, Max: 1.15 * shown.high}, cut
+	return page.Axis{Label: label, Min: 1.15 * shown.Low, Max: 1.15 * shown.High}, cut
 }
 
-func (c Comparison) totals() []Block {
+func (c Comparison) totals() []page.Block {
 	entries := c.answered()
 	var names []string
 	for _, entry := range slices.Backward(entries) {
 		names = append(names, entry.Method.Name())
 	}
-	var plots Row
+	var plots page.Row
 	for species, total := range entries[0].Totals {
-		plot := Plot{Y: Axis{Names: names, Min: -0.5, Max: float64(len(names)) - 0.5}, Height: 24 * len(names)}
+		plot := page.Plot{Y: page.Axis{Names: names, Min: -0.5, Max: float64(len(names)) - 0.5}, Height: 24 * len(names)}
 		if len(c.Case.Species) > 0 {
 			plot.Title = total.Name
 		}
-		dots := Points{Radius: 4}
+		dots := page.Points{Radius: 4}
 		for k, entry := range entries {
 			t, at := entry.Totals[species], float64(len(entries)-1-k)
 			dots.X, dots.Y = append(dots.X, t.Estimate), append(dots.Y, at)
-			plot.Layers = append(plot.Layers, Line{X: []float64{t.Lower, t.Upper}, Y: []float64{at, at}})
+			plot.Layers = append(plot.Layers, page.Line{X: []float64{t.Lower, t.Upper}, Y: []float64{at, at}})
 		}
 		var cut bool
 		if plot.X, cut = typicalRange(cmp.Or(c.Case.Unit, "total"), dots.X, total.Truth); cut {
 			plot.Caption = "A method without a dot lies outside the plot."
 		}
 		if c.Case.Truth != nil {
-			plot.Layers = append(plot.Layers, Level{Name: "truth", At: total.Truth, Upright: true, Colour: Black})
+			plot.Layers = append(plot.Layers, page.Level{Name: "truth", At: total.Truth, Upright: true, Colour: page.Black})
 		}
 		plot.Layers = append(plot.Layers, dots)
 		plots = append(plots, plot)
 	}
-	return []Block{Paragraph("Lines are the intervals of the methods that give any."), plots}
+	return []page.Block{page.Paragraph("Lines are the intervals of the methods that give any."), plots}
 }
 
 // profiles draws one small plot a method, with the same axes for all that fit in them.
-func (c Comparison) profiles() (blocks []Block) {
+func (c Comparison) profiles() (blocks []page.Block) {
 	entries, layout := c.answered(), c.Case.Layout()
 	axis, edges := Release{Analysis: entries[0].Analysis}.stepAxis()
 	if c.Case.Truth != nil {
-		blocks = append(blocks, Paragraph("The dashed line is the truth."))
+		blocks = append(blocks, page.Paragraph("The dashed line is the truth."))
 	}
 	for species, name := range c.Case.SpeciesNames() {
-		var truth []Layer
+		var truth []page.Layer
 		var extremes []float64
 		peak := math.NaN()
 		if c.Case.Truth != nil {
 			profile := layout.Profile(c.Case.Truth, species)
-			truth, peak = []Layer{Line{X: edges, Y: profile, Colour: Black, Dashed: true}}, slices.Max(profile)
+			truth, peak = []page.Layer{page.Line{X: edges, Y: profile, Colour: page.Black, Dashed: true}}, slices.Max(profile)
 		}
 		for _, entry := range entries {
 			extremes = append(extremes, slices.Max(layout.Profile(entry.Result.X, species)))
 		}
 		shared, _ := typicalRange(c.Case.Unit, extremes, peak)
-		var plots Row
+		var plots page.Row
 		for _, entry := range entries {
 			profile := layout.Profile(entry.Result.X, species)
-			plot := Plot{Title: entry.Method.Name(), X: axis, Y: shared, Height: 110,
-				Layers: append([]Layer{Line{X: edges, Y: profile, Colour: Nth(species)}}, truth...)}
+			plot := page.Plot{Title: entry.Method.Name(), X: axis, Y: shared, Height: 110,
+				Layers: append([]page.Layer{page.Line{X: edges, Y: profile, Colour: page.Nth(species)}}, truth...)}
 			if len(c.Case.Species) > 0 {
 				plot.Title = name + ", " + plot.Title
 			}
 			if slices.Max(profile) > shared.Max || slices.Min(profile) < shared.Min {
-				plot.Y, plot.Caption = Axis{Label: c.Case.Unit, Zero: true}, "On a scale of its own."
+				plot.Y, plot.Caption = page.Axis{Label: c.Case.Unit, Zero: true}, "On a scale of its own."
 			}
 			plots = append(plots, plot)
 		}
 		if species == 0 {
 			blocks = append(blocks, plots)
 		} else {
-			blocks = append(blocks, Folded{name, []Block{plots}})
+			blocks = append(blocks, page.Folded{Summary: name, Blocks: []page.Block{plots}})
 		}
 	}
 	return blocks

@@ -69,7 +69,7 @@ func (c Comparison) WriteJSON(w io.Writer) error {
 		out.Methods = append(out.Methods, entryAsJSON(entry))
 	}
 	if c.Sweep != nil {
-		out.Sweep = Sweep{c.Sweep}.JSON()
+		out.Sweep = sweepView{c.Sweep}.JSON()
 	}
 	if c.Influence != nil {
 		out.LeaveOut = influence{c.Influence}.json()

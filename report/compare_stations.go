@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
+	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // influence presents the stations that an estimate rests on.
@@ -15,12 +17,12 @@ func (f influence) headline() string {
 	return fmt.Sprintf("Totals by %s without one of the %d stations, largest change first", f.Method, len(f.Stations))
 }
 
-func (f influence) table(most int) Table {
-	table := Table{Header: slices.Concat([]string{"without", "readings"}, f.Case.SpeciesNames(), []string{"change", ""})}
+func (f influence) table(most int) page.Table {
+	table := page.Table{Header: slices.Concat([]string{"without", "readings"}, f.Case.SpeciesNames(), []string{"change", ""})}
 	row := func(name, readings string, totals []float64, rest ...string) {
 		cells := []string{name, readings}
 		for _, total := range totals {
-			cells = append(cells, Figure(total))
+			cells = append(cells, english.Figure(total))
 		}
 		table.Rows = append(table.Rows, append(cells, rest...))
 	}
@@ -36,27 +38,29 @@ func (f influence) table(most int) Table {
 		}
 		row(station.Name, strconv.Itoa(station.Readings), station.Totals, change, note)
 	}
-	return table.keepColumns(append(slices.Repeat([]bool{true}, len(table.Header)-1), noted)...)
+	return table.KeepColumns(append(slices.Repeat([]bool{true}, len(table.Header)-1), noted)...)
 }
 
-func (f influence) section() Section {
+func (f influence) section() page.Section {
 	shown := f.Stations[:min(15, len(f.Stations))]
-	plot := Plot{
-		X: Axis{Label: "change of the total, %", Zero: true}, Y: Axis{Min: -0.5, Max: float64(len(shown)) - 0.5}, Height: 20 * len(shown),
+	plot := page.Plot{
+		X: page.Axis{Label: "change of the total, %", Zero: true}, Y: page.Axis{Min: -0.5, Max: float64(len(shown)) - 0.5}, Height: 20 * len(shown),
 		Caption: "A total that moves far without one station is only as good as that station's readings and its row of the matrix.",
 	}
 	if len(f.Totals) > 1 {
 		plot.X.Label = "change of the species that moves most, %"
 	}
-	dots := Points{Radius: 4}
+	dots := page.Points{Radius: 4}
 	for k, station := range slices.Backward(shown) {
 		at := float64(len(shown) - 1 - k)
 		plot.Y.Names = append(plot.Y.Names, station.Name)
-		plot.Layers = append(plot.Layers, Line{X: []float64{0, 100 * station.Change}, Y: []float64{at, at}})
+		plot.Layers = append(plot.Layers, page.Line{X: []float64{0, 100 * station.Change}, Y: []float64{at, at}})
 		dots.X, dots.Y = append(dots.X, 100*station.Change), append(dots.Y, at)
 	}
 	plot.Layers = append(plot.Layers, dots)
-	return Section{"Stations that move the total", []Block{Paragraph(f.headline() + "."), plot, Folded{"The figures", []Block{f.table(200)}}}}
+	return page.Section{Title: "Stations that move the total", Blocks: []page.Block{
+		page.Paragraph(f.headline() + "."), plot, page.Folded{Summary: "The figures", Blocks: []page.Block{f.table(200)}},
+	}}
 }
 
 func (f influence) json() any {

@@ -7,41 +7,43 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
+	"github.com/retrodict/retrodict/report/internal/page"
 )
 
-// Sweep presents how methods depend on their α.
-type Sweep struct{ *release.Sweep }
+// sweepView presents how methods depend on their α.
+type sweepView struct{ *release.Sweep }
 
 // judged returns the error of a series where the truth is known, and otherwise its misfit.
-func (s Sweep) judged(series release.Series) (name string, values []float64) {
+func (s sweepView) judged(series release.Series) (name string, values []float64) {
 	if s.Case.Truth != nil {
 		return "error", series.Error
 	}
 	return "misfit", series.Misfit
 }
 
-// Section returns the plots of the error and of the total against α, as in Fig. 6 of the LS-APCi paper.
-func (s Sweep) Section() Section {
-	alpha := Axis{Label: "α", Log: true}
-	quality := Plot{X: alpha, Title: "Misfit", Y: Axis{Label: "‖measured − modelled‖ / ‖measured‖"}, Height: 240}
-	total := Plot{X: alpha, Title: "Total of all species", Y: Axis{Label: cmp.Or(s.Case.Unit, "total"), Zero: true}, Height: 240}
+// section returns the plots of the error and of the total against α, as in Fig. 6 of the LS-APCi paper.
+func (s sweepView) section() page.Section {
+	alpha := page.Axis{Label: "α", Log: true}
+	quality := page.Plot{X: alpha, Title: "Misfit", Y: page.Axis{Label: "‖measured − modelled‖ / ‖measured‖"}, Height: 240}
+	total := page.Plot{X: alpha, Title: "Total of all species", Y: page.Axis{Label: cmp.Or(s.Case.Unit, "total"), Zero: true}, Height: 240}
 	if s.Case.Truth != nil {
-		quality.Title, quality.Y = "Error against the truth", Axis{Label: "normalised mean squared error", Log: true}
-		total.Layers = []Layer{Level{Name: "truth", At: floats.Sum(s.Case.Truth), Colour: Black}}
+		quality.Title, quality.Y = "Error against the truth", page.Axis{Label: "normalised mean squared error", Log: true}
+		total.Layers = []page.Layer{page.Level{Name: "truth", At: floats.Sum(s.Case.Truth), Colour: page.Black}}
 	}
-	totals, unfinished := newExtent(false), false
+	totals, unfinished := page.NewExtent(false), false
 	for k, series := range s.Series {
 		_, values := s.judged(series)
-		quality.Layers = append(quality.Layers, s.layers(series, values, Nth(k))...)
-		total.Layers = append(total.Layers, s.layers(series, series.Total, Nth(k))...)
-		totals.add(series.Total...)
+		quality.Layers = append(quality.Layers, s.layers(series, values, page.Nth(k))...)
+		total.Layers = append(total.Layers, s.layers(series, series.Total, page.Nth(k))...)
+		totals.Add(series.Total...)
 		for k, converged := range series.Converged {
 			unfinished = unfinished || !converged && finite(series.Total[k])
 		}
 	}
 	// Totals that run away under a weak penalty would flatten the rest.
-	if usual := s.usualTotal(); totals.low >= 0 && totals.high > 4*usual && usual > 0 {
+	if usual := s.usualTotal(); totals.Low >= 0 && totals.High > 4*usual && usual > 0 {
 		total.Y.Max, total.Caption = 4*usual, "Some totals reach above the plot."
 	}
 	text := "For Tikhonov and LASSO, α is the weight of the penalty. For LS-APCi, run as published, it is only the precision that the " +
@@ -50,11 +52,13 @@ func (s Sweep) Section() Section {
 	if unfinished {
 		text += " A ring marks a run that stopped before converging."
 	}
-	return Section{"The answer against α", []Block{Paragraph(text), Row{quality, total}, Folded{"The figures", []Block{s.table()}}}}
+	return page.Section{Title: "The answer against α", Blocks: []page.Block{
+		page.Paragraph(text), page.Row{quality, total}, page.Folded{Summary: "The figures", Blocks: []page.Block{s.table()}},
+	}}
 }
 
 // usualTotal returns the true total, or else that of the first method at its own α.
-func (s Sweep) usualTotal() float64 {
+func (s sweepView) usualTotal() float64 {
 	if s.Case.Truth != nil {
 		return floats.Sum(s.Case.Truth)
 	}
@@ -62,7 +66,7 @@ func (s Sweep) usualTotal() float64 {
 }
 
 // atDefault interpolates values at the α that the method takes by itself.
-func (s Sweep) atDefault(series release.Series, values []float64) float64 {
+func (s sweepView) atDefault(series release.Series, values []float64) float64 {
 	k, exact := slices.BinarySearch(s.Alphas, series.Default)
 	switch {
 	case exact:
@@ -74,29 +78,29 @@ func (s Sweep) atDefault(series release.Series, values []float64) float64 {
 	return values[k-1] + share*(values[k]-values[k-1])
 }
 
-func (s Sweep) layers(series release.Series, values []float64, colour Colour) []Layer {
-	own := Points{X: []float64{series.Default}, Y: []float64{s.atDefault(series, values)}, Colour: colour, Radius: 5}
-	unfinished := Points{Colour: colour, Hollow: true}
+func (s sweepView) layers(series release.Series, values []float64, colour page.Colour) []page.Layer {
+	own := page.Points{X: []float64{series.Default}, Y: []float64{s.atDefault(series, values)}, Colour: colour, Radius: 5}
+	unfinished := page.Points{Colour: colour, Hollow: true}
 	for k, alpha := range s.Alphas {
 		if !series.Converged[k] {
 			unfinished.X, unfinished.Y = append(unfinished.X, alpha), append(unfinished.Y, values[k])
 		}
 	}
-	return []Layer{Line{Name: series.Method, X: s.Alphas, Y: values, Colour: colour}, unfinished, own}
+	return []page.Layer{page.Line{Name: series.Method, X: s.Alphas, Y: values, Colour: colour}, unfinished, own}
 }
 
 // table has a row for each power of ten.
-func (s Sweep) table() Table {
-	table := Table{Header: []string{"alpha"}}
+func (s sweepView) table() page.Table {
+	table := page.Table{Header: []string{"alpha"}}
 	for _, series := range s.Series {
 		name, _ := s.judged(series)
 		table.Header = append(table.Header, series.Method+" total", name)
 	}
 	for k := 0; k < len(s.Alphas); k += 2 {
-		row := []string{shortFigure(s.Alphas[k])}
+		row := []string{page.ShortFigure(s.Alphas[k])}
 		for _, series := range s.Series {
 			_, values := s.judged(series)
-			row = append(row, Figure(series.Total[k]), Figure(values[k]))
+			row = append(row, english.Figure(series.Total[k]), english.Figure(values[k]))
 		}
 		table.Rows = append(table.Rows, row)
 	}
@@ -104,7 +108,7 @@ func (s Sweep) table() Table {
 }
 
 // JSON returns the sweep as a value that [WriteJSON] can encode.
-func (s Sweep) JSON() any {
+func (s sweepView) JSON() any {
 	type seriesJSON struct {
 		Method    string  `json:"method"`
 		Default   Number  `json:"default_alpha"`

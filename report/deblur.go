@@ -14,6 +14,8 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/deblur"
 	"github.com/retrodict/retrodict/format/picture"
+	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // Deblur presents a restored picture.
@@ -34,7 +36,7 @@ func (d Deblur) scores() (before, after float64) {
 // noise returns the noise's deviation in the counts that the file stores.
 func (d Deblur) noise() float64 { return d.Noise * float64(d.Picture.Depth.FullScale()) }
 
-func (d Deblur) facts() Table {
+func (d Deblur) facts() page.Table {
 	p, origin := d.Picture, "given"
 	if d.Blind {
 		origin = "estimated"
@@ -46,7 +48,7 @@ func (d Deblur) facts() Table {
 		{"Method", d.Method.String()},
 	}
 	if d.Noise > 0 {
-		noise := Figure(d.noise())
+		noise := english.Figure(d.noise())
 		if p.Depth != dataset.DepthFloat {
 			noise += fmt.Sprintf(" of %.0f", p.Depth.FullScale())
 		}
@@ -59,11 +61,14 @@ func (d Deblur) facts() Table {
 		before, after := d.scores()
 		rows = append(rows, []string{"PSNR", fmt.Sprintf("%.1f dB before, %.1f dB after", before, after)})
 	}
-	return Table{Rows: rows}
+	return page.Table{Rows: rows}
 }
 
 // WriteText writes a summary for a terminal. It leaves the warnings to the caller.
-func (d Deblur) WriteText(w io.Writer, style Style) error { return d.facts().WriteText(w, style) }
+func (d Deblur) WriteText(w io.Writer, style Style) error {
+	_, err := io.WriteString(w, tableText(d.facts(), style))
+	return err
+}
 
 // JSON returns all but the pictures, as a value that [WriteJSON] can encode.
 func (d Deblur) JSON() any {
@@ -102,18 +107,18 @@ func (d Deblur) JSON() any {
 }
 
 // WriteHTML writes [Deblur.Page].
-func (d Deblur) WriteHTML(w io.Writer) error { return d.Page().Write(w) }
+func (d Deblur) WriteHTML(w io.Writer) error { return d.page().Write(w) }
 
-// Page returns the pictures before and after, the kernel, and the pixels that did not fit the model.
-func (d Deblur) Page() Page {
+// page returns the pictures before and after, the kernel, and the pixels that did not fit the model.
+func (d Deblur) page() page.Page {
 	white := deblur.White(d.Picture)
 	before, after := picture.Image(deblur.Scaled(d.Blurred, white)), picture.Image(deblur.Scaled(d.Picture, white))
-	pair := func(view func(image.Image) image.Image) Row {
+	pair := func(view func(image.Image) image.Image) page.Row {
 		opaque := d.Picture.Alpha == nil
-		return Row{Picture{Title: "Before", Image: view(before), Photo: opaque}, Picture{Title: "After", Image: view(after), Photo: opaque}}
+		return page.Row{page.Picture{Title: "Before", Image: view(before), Photo: opaque}, page.Picture{Title: "After", Image: view(after), Photo: opaque}}
 	}
-	var overview, detail []Block
-	var cautions Cautions
+	var overview, detail []page.Block
+	var cautions page.Cautions
 	for _, warning := range d.Warnings {
 		cautions = append(cautions, warning.Message)
 	}
@@ -122,25 +127,28 @@ func (d Deblur) Page() Page {
 	}
 	overview = append(overview, pair(fitToPage), d.facts())
 	if max(d.Picture.Width, d.Picture.Height) > 2*detailSide {
-		detail = []Block{pair(middleOf)}
+		detail = []page.Block{pair(middleOf)}
 	}
 	side := max(d.Kernel.Width, d.Kernel.Height, 9) + 6
-	kernels := Row{kernelPicture("Kernel", d.Kernel, side)}
+	kernels := page.Row{kernelPicture("Kernel", d.Kernel, side)}
 	if d.Truth != nil {
 		kernels = append(kernels, kernelPicture("True kernel", d.Truth.Kernel, side))
 	}
-	kernels = append(kernels, Picture{
+	kernels = append(kernels, page.Picture{
 		Title: "Pixels that did not fit", Image: d.misfitMap(before),
 		Caption: "Red pixels were weighed down: saturated lights, stuck pixels, and parts that follow another blur.",
 	})
-	origin := Table{Rows: [][]string{{"version", cmp.Or(d.Provenance.Version, "not recorded")}}}
+	origin := page.Table{Rows: [][]string{{"version", cmp.Or(d.Provenance.Version, "not recorded")}}}
 	for _, input := range d.Provenance.Inputs {
 		origin.Rows = append(origin.Rows, []string{input.Role, strings.TrimSuffix(input.Path+":"+input.Name, ":")}, []string{"its SHA-256", input.SHA256})
 	}
-	return Page{
+	return page.Page{
 		Title: "Deblurring",
-		Sections: []Section{
-			{"Before and after", overview}, {"The middle, pixel for pixel", detail}, {"The blur", []Block{kernels}}, {provenanceTitle, []Block{origin}},
+		Sections: []page.Section{
+			{Title: "Before and after", Blocks: overview},
+			{Title: "The middle, pixel for pixel", Blocks: detail},
+			{Title: "The blur", Blocks: []page.Block{kernels}},
+			{Title: provenanceTitle, Blocks: []page.Block{origin}},
 		},
 		Footer: strings.TrimSpace("Made by retrodict "+d.Provenance.Version) + ".",
 	}
@@ -169,10 +177,10 @@ func middleOf(m image.Image) image.Image {
 	return part
 }
 
-func kernelPicture(title string, k deblur.Kernel, side int) Picture {
+func kernelPicture(title string, k deblur.Kernel, side int) page.Picture {
 	frame := image.NewGray(image.Rect(0, 0, side, side))
 	draw.Draw(frame, frame.Rect, picture.Image(k.Picture()), image.Pt(k.Width/2-side/2, k.Height/2-side/2), draw.Src)
-	return Picture{Title: title, Image: frame, Pixelated: true, Caption: fmt.Sprintf("What became of one point of light, in a frame of %d × %[1]d pixels.", side)}
+	return page.Picture{Title: title, Image: frame, Pixelated: true, Caption: fmt.Sprintf("What became of one point of light, in a frame of %d × %[1]d pixels.", side)}
 }
 
 // misfitMap paints the weights over a dim copy of the picture. Where it is reduced, the least weight shows.

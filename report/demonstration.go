@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/release"
+	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // Demonstration presents the paper's realistic experiment: the analyst's report, and the paper's Figs. 4 to 6.
@@ -33,38 +34,38 @@ func (d Demonstration) WriteText(w io.Writer, style Style) error {
 
 // WriteHTML writes the report.
 func (d Demonstration) WriteHTML(w io.Writer) error {
-	page := d.Release().Page()
-	page.Lead = d.story()
+	whole := d.Release().page()
+	whole.Lead = d.story()
 	published := Release{Analysis: d.Published}
-	sweep := Sweep{d.Sweep}.Section()
+	sweep := sweepView{d.Sweep}.section()
 	sweep.Title = "The paper's Fig. 6: the answer against α"
-	provenance := slices.IndexFunc(page.Sections, func(s Section) bool { return s.Title == provenanceTitle })
-	page.Sections = slices.Insert(page.Sections, provenance,
-		Section{"The paper's Fig. 4: the dose rate", []Block{d.doseMap()}},
-		Section{"The paper's Fig. 5: LS-APCi", slices.Concat([]Block{
-			Paragraph(fmt.Sprintf("The same case by the paper's loop as published (%s). A step is off by %s on average; with the default method above, by %s.",
+	provenance := slices.IndexFunc(whole.Sections, func(s page.Section) bool { return s.Title == provenanceTitle })
+	whole.Sections = slices.Insert(whole.Sections, provenance,
+		page.Section{Title: "The paper's Fig. 4: the dose rate", Blocks: []page.Block{d.doseMap()}},
+		page.Section{Title: "The paper's Fig. 5: LS-APCi", Blocks: slices.Concat([]page.Block{
+			page.Paragraph(fmt.Sprintf("The same case by the paper's loop as published (%s). A step is off by %s on average; with the default method above, by %s.",
 				published.methodLine(), percent(d.Published.Score.Relative), percent(d.Default.Score.Relative))),
 			published.totalsTable(),
 		}, published.profiles())},
 		sweep)
-	return page.Write(w)
+	return whole.Write(w)
 }
 
-func (d Demonstration) doseMap() Plot {
+func (d Demonstration) doseMap() page.Plot {
 	f, c := d.Field, d.Default.Case
-	scale := Scale{Label: c.ReadingUnit + ":", Log: true, Min: 1, Max: max(10, slices.Max(f.Values))}
+	scale := page.Scale{Label: c.ReadingUnit + ":", Log: true, Min: 1, Max: max(10, slices.Max(f.Values))}
 	values := slices.Clone(f.Values)
 	for i, v := range values {
 		if v < scale.Min {
 			values[i] = math.NaN()
 		}
 	}
-	return Plot{
-		X: Axis{Label: "longitude, °E"}, Y: Axis{Label: "latitude, °N"}, Aspect: 1,
-		Layers: []Layer{
-			HeatMap{Left: f.West, Right: f.East, Bottom: f.South, Top: f.North, Values: values, Columns: f.Size, Scale: scale, Smooth: true},
-			Points{Name: "station", X: c.Details.Lon, Y: c.Details.Lat, Colour: Black, Radius: 1.5},
-			Points{Name: "source", X: []float64{d.Experiment.Lon}, Y: []float64{d.Experiment.Lat}, Colour: Red, Radius: 5},
+	return page.Plot{
+		X: page.Axis{Label: "longitude, °E"}, Y: page.Axis{Label: "latitude, °N"}, Aspect: 1,
+		Layers: []page.Layer{
+			page.HeatMap{Left: f.West, Right: f.East, Bottom: f.South, Top: f.North, Values: values, Columns: f.Size, Scale: scale, Smooth: true},
+			page.Points{Name: "station", X: c.Details.Lon, Y: c.Details.Lat, Colour: page.Black, Radius: 1.5},
+			page.Points{Name: "source", X: []float64{d.Experiment.Lon}, Y: []float64{d.Experiment.Lat}, Colour: page.Red, Radius: 5},
 		},
 		Caption: fmt.Sprintf("The dose rate from the cloud and from the ground, from %s to %s UTC.", f.Start.Format("15:04"), f.End.Format("15:04")),
 	}

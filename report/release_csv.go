@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
 )
 
@@ -117,7 +118,7 @@ func csvNumber(v float64) string {
 func inert(text string) string {
 	var safe strings.Builder
 	cellBegins := true
-	for _, r := range Printable(text) {
+	for _, r := range english.Printable(text) {
 		if cellBegins && strings.ContainsRune("=+-@", r) {
 			safe.WriteByte('\'')
 		}

@@ -9,55 +9,57 @@ import (
 	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
+	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // agreement shows the readings against their modelled values.
-func (r Release) agreement() []Block {
+func (r Release) agreement() []page.Block {
 	c, fit := r.Case, r.Fit
-	statistics := Table{Rows: [][]string{
+	statistics := page.Table{Rows: [][]string{
 		{"Correlation", decimal(fit.Correlation)},
 		{"Fractional bias", decimal(fit.FractionalBias) + " (positive when the model is high)"},
 		{"FAC2, FAC5", fmt.Sprintf("%s and %s of the %d positive readings are modelled within a factor of 2 and of 5", percent(fit.FAC2), percent(fit.FAC5), fit.Detections)},
-		{"Mean squared error", Figure(fit.MSE) + " (normalised: " + Figure(fit.NMSE) + ")"},
+		{"Mean squared error", english.Figure(fit.MSE) + " (normalised: " + english.Figure(fit.NMSE) + ")"},
 	}}
 
 	measured, modelled := strings.TrimSuffix("measured, "+c.ReadingUnit, ", "), strings.TrimSuffix("modelled, "+c.ReadingUnit, ", ")
-	all, positive := newExtent(false), newExtent(true)
-	all.add(0)
-	all.add(slices.Concat(c.Y, r.Result.Fitted)...)
-	positive.add(c.Y...)
-	linearEnds := []float64{all.low, all.high + 0.04*(all.high-all.low)}
-	linear := Plot{
+	all, positive := page.NewExtent(false), page.NewExtent(true)
+	all.Add(0)
+	all.Add(slices.Concat(c.Y, r.Result.Fitted)...)
+	positive.Add(c.Y...)
+	linearEnds := []float64{all.Low, all.High + 0.04*(all.High-all.Low)}
+	linear := page.Plot{
 		Title: "Linear axes", Aspect: 1,
-		X: Axis{Label: measured, Min: linearEnds[0], Max: linearEnds[1]}, Y: Axis{Label: modelled, Min: linearEnds[0], Max: linearEnds[1]},
-		Layers: append([]Layer{Line{Name: "equal", X: linearEnds, Y: linearEnds, Colour: Black, Dashed: true}}, r.readingDots(math.Inf(-1))...),
+		X: page.Axis{Label: measured, Min: linearEnds[0], Max: linearEnds[1]}, Y: page.Axis{Label: modelled, Min: linearEnds[0], Max: linearEnds[1]},
+		Layers: append([]page.Layer{page.Line{Name: "equal", X: linearEnds, Y: linearEnds, Colour: page.Black, Dashed: true}}, r.readingDots(math.Inf(-1))...),
 	}
 	if fit.Detections == 0 {
-		return []Block{Row{linear}, statistics}
+		return []page.Block{page.Row{linear}, statistics}
 	}
 	const mostDecades = 5
-	floor, top := max(positive.low/2, positive.high/math.Pow10(mostDecades)), 2*all.high
+	floor, top := max(positive.Low/2, positive.High/math.Pow10(mostDecades)), 2*all.High
 	logEnds := []float64{floor, top}
-	logarithmic := Plot{
+	logarithmic := page.Plot{
 		Title: "Logarithmic axes", Aspect: 1, Caption: "Values too small for the axes, 0 among them, lie on the edges.",
-		X: Axis{Label: measured, Log: true, Min: floor, Max: top}, Y: Axis{Label: modelled, Log: true, Min: floor, Max: top},
-		Layers: append([]Layer{
-			Band{Name: "within a factor of 2", X: logEnds, Lower: []float64{floor / 2, top / 2}, Upper: []float64{2 * floor, 2 * top}, Colour: Grey},
-			Line{X: logEnds, Y: logEnds, Colour: Black, Dashed: true},
+		X: page.Axis{Label: measured, Log: true, Min: floor, Max: top}, Y: page.Axis{Label: modelled, Log: true, Min: floor, Max: top},
+		Layers: append([]page.Layer{
+			page.Band{Name: "within a factor of 2", X: logEnds, Lower: []float64{floor / 2, top / 2}, Upper: []float64{2 * floor, 2 * top}, Colour: page.Grey},
+			page.Line{X: logEnds, Y: logEnds, Colour: page.Black, Dashed: true},
 		}, r.readingDots(floor)...),
 	}
-	return []Block{Row{linear, logarithmic}, statistics}
+	return []page.Block{page.Row{linear, logarithmic}, statistics}
 }
 
 // kindsOfReading returns an empty layer for each kind of reading, and a function that says which a reading belongs to.
-func (r Release) kindsOfReading(colour Colour) ([]Points, func(reading int) int) {
+func (r Release) kindsOfReading(colour page.Colour) ([]page.Points, func(reading int) int) {
 	unexplained, faulty := marks(len(r.Case.Y), r.Result.Unexplained), marks(len(r.Case.Y), r.Result.Faulty)
-	kinds := []Points{
+	kinds := []page.Points{
 		{Name: "reading", Colour: colour, Radius: 2.4},
-		{Name: "below this limit", Colour: Grey, Hollow: true},
-		{Name: "unexplained", Colour: Orange},
-		{Name: "set aside", Colour: Red, Hollow: true, Radius: 4},
+		{Name: "below this limit", Colour: page.Grey, Hollow: true},
+		{Name: "unexplained", Colour: page.Orange},
+		{Name: "set aside", Colour: page.Red, Hollow: true, Radius: 4},
 	}
 	return kinds, func(i int) int {
 		switch {
@@ -81,8 +83,8 @@ func (r Release) shown(reading int) float64 {
 }
 
 // readingDots draws modelled against measured, with smaller values raised to floor.
-func (r Release) readingDots(floor float64) (layers []Layer) {
-	kinds, kindOf := r.kindsOfReading(Blue)
+func (r Release) readingDots(floor float64) (layers []page.Layer) {
+	kinds, kindOf := r.kindsOfReading(page.Blue)
 	for i, modelled := range r.Result.Fitted {
 		dots := &kinds[kindOf(i)]
 		dots.X, dots.Y = append(dots.X, max(r.shown(i), floor)), append(dots.Y, max(modelled, floor))
@@ -93,20 +95,20 @@ func (r Release) readingDots(floor float64) (layers []Layer) {
 	return layers
 }
 
-func (r Release) stations(stations []release.Station) []Block {
+func (r Release) stations(stations []release.Station) []page.Block {
 	const mostSeries = 6
-	var series Row
+	var series page.Row
 	for _, station := range stations {
 		if len(series) < mostSeries && len(station.Readings) > 1 {
 			series = append(series, r.timeSeries(station))
 		}
 	}
-	var blocks []Block
+	var blocks []page.Block
 	if len(series) > 0 {
-		blocks = append(blocks, Paragraph("The stations that measured most."), series)
+		blocks = append(blocks, page.Paragraph("The stations that measured most."), series)
 	}
 	if chart, ok := stationMap(stations); ok {
-		return append(blocks, Row{chart, worstStations(stations)})
+		return append(blocks, page.Row{chart, worstStations(stations)})
 	}
 	if len(stations) > 0 {
 		blocks = append(blocks, worstStations(stations))
@@ -114,30 +116,30 @@ func (r Release) stations(stations []release.Station) []Block {
 	return blocks
 }
 
-func worstStations(stations []release.Station) Table {
+func worstStations(stations []release.Station) page.Table {
 	const mostListed = 10
 	misfit := func(s release.Station) float64 { return math.Abs(s.Modelled - s.Measured) }
 	stations = slices.SortedStableFunc(slices.Values(stations), func(s, t release.Station) int { return cmp.Compare(misfit(t), misfit(s)) })
-	table := Table{Title: "Largest misfits", Header: []string{"station", "readings", "measured", "modelled"}, Caption: "Sums over each station's readings."}
+	table := page.Table{Title: "Largest misfits", Header: []string{"station", "readings", "measured", "modelled"}, Caption: "Sums over each station's readings."}
 	for _, s := range stations[:min(len(stations), mostListed)] {
-		table.Rows = append(table.Rows, []string{s.Name, strconv.Itoa(len(s.Readings)), Figure(s.Measured), Figure(s.Modelled)})
+		table.Rows = append(table.Rows, []string{s.Name, strconv.Itoa(len(s.Readings)), english.Figure(s.Measured), english.Figure(s.Modelled)})
 	}
 	return table
 }
 
-func (r Release) timeSeries(station release.Station) Plot {
+func (r Release) timeSeries(station release.Station) page.Plot {
 	d := r.Case.Details
 	timed := !slices.ContainsFunc(station.Readings, func(i int) bool { return entry(d.Start, i).IsZero() })
-	plot := Plot{Title: station.Name, X: Axis{Label: "reading", Whole: true}, Y: Axis{Label: r.Case.ReadingUnit, Zero: true}, Height: 130}
+	plot := page.Plot{Title: station.Name, X: page.Axis{Label: "reading", Whole: true}, Y: page.Axis{Label: r.Case.ReadingUnit, Zero: true}, Height: 130}
 	place := seconds
 	switch {
 	case timed && d.Undated:
-		plot.X, place = Axis{Label: "time, as in the file"}, dataset.UndatedNumber
+		plot.X, place = page.Axis{Label: "time, as in the file"}, dataset.UndatedNumber
 	case timed:
-		plot.X = Axis{Time: true}
+		plot.X = page.Axis{Time: true}
 	}
-	kinds, kindOf := r.kindsOfReading(Black)
-	modelled := Line{Name: "modelled"}
+	kinds, kindOf := r.kindsOfReading(page.Black)
+	modelled := page.Line{Name: "modelled"}
 	for k, i := range station.Readings {
 		from, to := float64(k)+0.5, float64(k)+1.5
 		if timed {
@@ -151,7 +153,7 @@ func (r Release) timeSeries(station release.Station) Plot {
 		dots := &kinds[kindOf(i)]
 		dots.X, dots.Y = append(dots.X, (from+to)/2), append(dots.Y, r.shown(i))
 	}
-	plot.Layers = []Layer{modelled}
+	plot.Layers = []page.Layer{modelled}
 	for _, dots := range kinds {
 		plot.Layers = append(plot.Layers, dots)
 	}
@@ -159,22 +161,22 @@ func (r Release) timeSeries(station release.Station) Plot {
 }
 
 // stationMap plots the stations by position, sized by their signal and coloured by their misfit.
-func stationMap(stations []release.Station) (Plot, bool) {
+func stationMap(stations []release.Station) (page.Plot, bool) {
 	stations = slices.DeleteFunc(slices.Clone(stations), func(s release.Station) bool { return !finite(s.Lon + s.Lat) })
 	if len(stations) == 0 {
-		return Plot{}, false
+		return page.Plot{}, false
 	}
 	lons := compactLongitudes(stations)
 	largest := 0.0
 	for _, s := range stations {
 		largest = max(largest, s.Measured, s.Modelled)
 	}
-	quiet := Points{Name: "next to no signal", Colour: Grey, Radius: 1.5}
-	dots := Points{Scale: Scale{Label: "modelled ÷ measured:", Min: 0.2, Max: 5, Log: true, Diverging: true}}
-	east, north := newExtent(false), newExtent(false)
+	quiet := page.Points{Name: "next to no signal", Colour: page.Grey, Radius: 1.5}
+	dots := page.Points{Scale: page.Scale{Label: "modelled ÷ measured:", Min: 0.2, Max: 5, Log: true, Diverging: true}}
+	east, north := page.NewExtent(false), page.NewExtent(false)
 	for k, s := range stations {
-		east.add(lons[k])
-		north.add(s.Lat)
+		east.Add(lons[k])
+		north.Add(s.Lat)
 		signal := max(s.Measured, s.Modelled) / largest
 		if !(signal > 0.01) {
 			quiet.X, quiet.Y = append(quiet.X, lons[k]), append(quiet.Y, s.Lat)
@@ -183,19 +185,19 @@ func stationMap(stations []release.Station) (Plot, bool) {
 		dots.X, dots.Y = append(dots.X, lons[k]), append(dots.Y, s.Lat)
 		dots.Radii = append(dots.Radii, 2+9*math.Sqrt(signal))
 		dots.Values = append(dots.Values, max(s.Modelled, 0)/max(s.Measured, 0))
-		dots.Labels = append(dots.Labels, fmt.Sprintf("%s: measured %s, modelled %s", s.Name, Figure(s.Measured), Figure(s.Modelled)))
+		dots.Labels = append(dots.Labels, fmt.Sprintf("%s: measured %s, modelled %s", s.Name, english.Figure(s.Measured), english.Figure(s.Modelled)))
 	}
 	// A degree east is shorter than a degree north. The map keeps distances true at its middle.
-	shrink := max(0.2, math.Cos((north.low+north.high)/2*math.Pi/180))
-	width, height := 1.12*shrink*(east.high-east.low), 1.12*(north.high-north.low)
+	shrink := max(0.2, math.Cos((north.Low+north.High)/2*math.Pi/180))
+	width, height := 1.12*shrink*(east.High-east.Low), 1.12*(north.High-north.Low)
 	width, height = max(width, height, 0.01), max(height, width/1.6, 0.01)
-	around := func(label string, e extent, size float64) Axis {
-		return Axis{Label: label, Min: (e.low + e.high - size) / 2, Max: (e.low + e.high + size) / 2}
+	around := func(label string, e page.Extent, size float64) page.Axis {
+		return page.Axis{Label: label, Min: (e.Low + e.High - size) / 2, Max: (e.Low + e.High + size) / 2}
 	}
-	return Plot{
+	return page.Plot{
 		Title: "Misfit by position", Aspect: width / height,
 		X: around("longitude, °E", east, width/shrink), Y: around("latitude, °N", north, height),
-		Layers: []Layer{quiet, dots},
+		Layers: []page.Layer{quiet, dots},
 		Caption: "Each dot sums one station's readings, and grows with that sum. " +
 			"Red on one side of the plume and blue on the other suggests that the transport model has it in the wrong place.",
 	}, true

@@ -12,27 +12,28 @@ import (
 
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
+	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // WriteText writes a summary for a terminal: the totals, a small plot of each profile, the ratios and the fit.
 // It leaves the warnings to the caller.
 func (r Release) WriteText(w io.Writer, style Style) error {
-	parts := []string{style.Strong(r.headline()) + "\n", r.totalsTable().Text(style)}
+	parts := []string{style.strong(r.headline()) + "\n", tableText(r.totalsTable(), style)}
 	if r.Case.Layout().Steps > 1 {
 		for species := range r.Totals {
 			parts = append(parts, r.profileText(species, style))
 		}
 	}
 	if len(r.Ratios) > 0 {
-		parts = append(parts, r.ratiosTable().Text(style))
+		parts = append(parts, tableText(r.ratiosTable(), style))
 	}
-	facts := Table{Rows: [][]string{{"Fit", fmt.Sprintf("correlation %s, fractional bias %s, FAC2 %s, MSE %s",
-		decimal(r.Fit.Correlation), decimal(r.Fit.FractionalBias), percent(r.Fit.FAC2), Figure(r.Fit.MSE))}}}
+	facts := page.Table{Rows: [][]string{{"Fit", fmt.Sprintf("correlation %s, fractional bias %s, FAC2 %s, MSE %s",
+		decimal(r.Fit.Correlation), decimal(r.Fit.FractionalBias), percent(r.Fit.FAC2), english.Figure(r.Fit.MSE))}}}
 	if s := r.Score; s != nil {
 		facts.Rows = append(facts.Rows, []string{"Error", fmt.Sprintf("%s a step (%s), against the truth", r.amount(s.MeanAbsolute), percent(s.Relative))})
 	}
 	facts.Rows = append(facts.Rows, []string{"Method", r.methodLine()})
-	_, err := io.WriteString(w, strings.Join(append(parts, facts.Text(style)), "\n"))
+	_, err := io.WriteString(w, strings.Join(append(parts, tableText(facts, style)), "\n"))
 	return err
 }
 
@@ -47,7 +48,7 @@ func (r Release) headline() string {
 func (r Release) methodLine() string {
 	line := r.Result.Method
 	if alpha, ok := r.Result.Learned["alpha"]; ok {
-		line += " with alpha " + Figure(alpha)
+		line += " with alpha " + english.Figure(alpha)
 	}
 	state := "converged"
 	if !r.Result.Converged {
@@ -60,7 +61,9 @@ func (r Release) methodLine() string {
 }
 
 // amount writes a value of x with its unit.
-func (r Release) amount(v float64) string { return strings.TrimSpace(Figure(v) + " " + r.Case.Unit) }
+func (r Release) amount(v float64) string {
+	return strings.TrimSpace(english.Figure(v) + " " + r.Case.Unit)
+}
 
 func (r Release) intervalName() string {
 	return strconv.FormatFloat(100*r.Level, 'g', 10, 64) + "% interval"
@@ -69,9 +72,9 @@ func (r Release) intervalName() string {
 // bounds writes an interval's ends, with more than three digits if they would look the same.
 func bounds(i release.Interval) string {
 	if math.IsNaN(i.Lower) && math.IsNaN(i.Upper) {
-		return Figure(i.Lower)
+		return english.Figure(i.Lower)
 	}
-	lower, upper := Figure(i.Lower), Figure(i.Upper)
+	lower, upper := english.Figure(i.Lower), english.Figure(i.Upper)
 	for digits := 4; lower == upper && i.Lower != i.Upper && digits <= 7; digits++ {
 		lower, upper = strconv.FormatFloat(i.Lower, 'g', digits, 64), strconv.FormatFloat(i.Upper, 'g', digits, 64)
 	}
@@ -80,7 +83,7 @@ func bounds(i release.Interval) string {
 
 func decimal(v float64) string {
 	if !finite(v) {
-		return Figure(v)
+		return english.Figure(v)
 	}
 	// Adding 0 turns −0 into 0.
 	return fmt.Sprintf("%.2f", math.Round(100*v)/100+0)
@@ -88,54 +91,37 @@ func decimal(v float64) string {
 
 func percent(share float64) string {
 	if !finite(share) {
-		return Figure(share)
+		return english.Figure(share)
 	}
 	return fmt.Sprintf("%.0f%%", 100*share)
 }
 
-// keepColumns returns the table with only the columns that are wanted.
-func (t Table) keepColumns(wanted ...bool) Table {
-	keep := func(row []string) (kept []string) {
-		for j, cell := range row {
-			if wanted[j] {
-				kept = append(kept, cell)
-			}
-		}
-		return kept
-	}
-	kept := Table{Title: t.Title, Caption: t.Caption, Header: keep(t.Header)}
-	for _, row := range t.Rows {
-		kept.Rows = append(kept.Rows, keep(row))
-	}
-	return kept
-}
-
-func (r Release) totalsTable() Table {
-	table := Table{Header: []string{"", "estimate", r.intervalName(), "truth", "released"}}
+func (r Release) totalsTable() page.Table {
+	table := page.Table{Header: []string{"", "estimate", r.intervalName(), "truth", "released"}}
 	truth := 0.0
 	for _, total := range r.Totals {
 		when := ""
 		if total.Period != nil {
 			when = r.Case.PeriodName(*total.Period)
 		}
-		table.Rows = append(table.Rows, []string{total.Name, r.amount(total.Estimate), bounds(total.Interval), Figure(total.Truth), when})
+		table.Rows = append(table.Rows, []string{total.Name, r.amount(total.Estimate), bounds(total.Interval), english.Figure(total.Truth), when})
 		truth += total.Truth
 	}
 	if len(r.Totals) > 1 {
-		table.Rows = append(table.Rows, []string{"together", r.amount(r.Sum.Estimate), bounds(r.Sum), Figure(truth), ""})
+		table.Rows = append(table.Rows, []string{"together", r.amount(r.Sum.Estimate), bounds(r.Sum), english.Figure(truth), ""})
 	}
-	return table.keepColumns(true, true, r.Lower != nil, r.Case.Truth != nil, r.Case.Layout().Steps > 1)
+	return table.KeepColumns(true, true, r.Lower != nil, r.Case.Truth != nil, r.Case.Layout().Steps > 1)
 }
 
-func (r Release) ratiosTable() Table {
-	table := Table{Header: []string{"ratio", "estimate", r.intervalName(), "truth", "given range", "decided by"}}
+func (r Release) ratiosTable() page.Table {
+	table := page.Table{Header: []string{"ratio", "estimate", r.intervalName(), "truth", "given range", "decided by"}}
 	for _, ratio := range r.Ratios {
 		table.Rows = append(table.Rows, []string{
-			ratio.Name, Figure(ratio.Estimate), bounds(ratio.Interval), Figure(ratio.Truth),
+			ratio.Name, english.Figure(ratio.Estimate), bounds(ratio.Interval), english.Figure(ratio.Truth),
 			fmt.Sprintf("%g to %g", ratio.Low, ratio.High), "the " + string(ratio.DecidedBy),
 		})
 	}
-	return table.keepColumns(true, true, r.Lower != nil, r.Case.Truth != nil, true, len(r.Result.Ratios) > 0)
+	return table.KeepColumns(true, true, r.Lower != nil, r.Case.Truth != nil, true, len(r.Result.Ratios) > 0)
 }
 
 // profileText draws one species' steps as bars, with the truth beside them on the same scale.
@@ -144,7 +130,7 @@ func (r Release) profileText(species int, style Style) string {
 	layout, total := r.Case.Layout(), r.Totals[species]
 	profiles, titles := [][]float64{layout.Profile(r.Result.X, species)}, []string{"estimate"}
 	if len(r.Case.Species) > 0 {
-		titles[0] = Printable(total.Name)
+		titles[0] = english.Printable(total.Name)
 	}
 	if r.Case.Truth != nil {
 		profiles, titles = append(profiles, layout.Profile(r.Case.Truth, species)), append(titles, "truth")
@@ -155,9 +141,9 @@ func (r Release) profileText(species int, style Style) string {
 		chart.columns = min(room/layout.Steps, 6) * layout.Steps
 	}
 	lines := make([]string, barRows+2)
-	lines[1], lines[barRows+1] = Figure(chart.high), Figure(chart.low)
+	lines[1], lines[barRows+1] = english.Figure(chart.high), english.Figure(chart.low)
 	for row, label := range lines {
-		lines[row] = style.Faint(fmt.Sprintf("%*s ", labelWidth, label))
+		lines[row] = style.faint(fmt.Sprintf("%*s ", labelWidth, label))
 	}
 	for k, profile := range profiles {
 		unseen := total.Unseen
@@ -166,12 +152,12 @@ func (r Release) profileText(species int, style Style) string {
 		}
 		lines[0] += fmt.Sprintf(" %-*s", chart.columns+gap, titles[k])
 		for row, bars := range chart.bars(profile) {
-			lines[row+1] += style.Faint("│") + bars + strings.Repeat(" ", gap)
+			lines[row+1] += style.faint("│") + bars + strings.Repeat(" ", gap)
 		}
-		lines[barRows+1] += style.Faint("└"+chart.baseline(marks(layout.Steps, unseen))) + strings.Repeat(" ", gap)
+		lines[barRows+1] += style.faint("└"+chart.baseline(marks(layout.Steps, unseen))) + strings.Repeat(" ", gap)
 	}
 	if species == len(r.Totals)-1 {
-		lines = append(lines, strings.Repeat(" ", labelWidth+2)+style.Faint(r.stepRange(chart.columns)))
+		lines = append(lines, strings.Repeat(" ", labelWidth+2)+style.faint(r.stepRange(chart.columns)))
 	}
 	for row, line := range lines {
 		lines[row] = strings.TrimRight(line, " ")

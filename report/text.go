@@ -2,9 +2,10 @@ package report
 
 import (
 	"strings"
-	"unicode"
+	"unicode/utf8"
 
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // Style says how text for a terminal may look. The zero value is plain text, 80 columns wide.
@@ -13,11 +14,11 @@ type Style struct {
 	Width  int
 }
 
-// Strong marks the main figures and headings.
-func (s Style) Strong(text string) string { return s.paint("1", text) }
+// strong marks the main figures and headings.
+func (s Style) strong(text string) string { return s.paint("1", text) }
 
-// Faint marks labels.
-func (s Style) Faint(text string) string { return s.paint("2", text) }
+// faint marks labels.
+func (s Style) faint(text string) string { return s.paint("2", text) }
 
 // Caution marks warnings.
 func (s Style) Caution(text string) string { return s.paint("33", text) }
@@ -29,16 +30,35 @@ func (s Style) paint(code, text string) string {
 	return "\x1b[" + code + "m" + text + "\x1b[0m"
 }
 
-// Printable replaces the control characters of text from users' files, which a terminal would obey. Lines and tabs stay.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return unicode.ReplacementChar
+// tableText returns a table in aligned columns.
+func tableText(t page.Table, style Style) string {
+	figures := t.FigureColumns()
+	rows := t.Rows
+	if t.Header != nil {
+		rows = append([][]string{t.Header}, rows...)
+	}
+	widths := make([]int, len(figures))
+	for _, row := range rows {
+		for j, cell := range row {
+			widths[j] = max(widths[j], utf8.RuneCountInString(cell))
 		}
-		return r
-	}, text)
+	}
+	var text strings.Builder
+	for i, row := range rows {
+		line := ""
+		for j, cell := range row {
+			padding := strings.Repeat(" ", widths[j]-utf8.RuneCountInString(cell))
+			if figures[j] {
+				line += padding + cell + "  "
+			} else {
+				line += cell + padding + "  "
+			}
+		}
+		line = english.Printable(strings.TrimRight(line, " "))
+		if i == 0 && t.Header != nil {
+			line = style.faint(line)
+		}
+		text.WriteString(line + "\n")
+	}
+	return text.String()
 }
-
-// Figure rounds v to three significant digits for people to read: 0.0123, 255, 15300, 1.53e19.
-// An undefined value is a dash.
-func Figure(v float64) string { return english.Figure(v) }

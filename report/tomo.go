@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/report/internal/page"
 	"github.com/retrodict/retrodict/tomo"
 )
 
@@ -45,7 +47,7 @@ func (t Tomo) peakSNR(image []float32) float64 {
 	return 20 * math.Log10(float64(slices.Max(t.Truth))/math.Sqrt(squares/float64(len(image))))
 }
 
-func (t Tomo) facts() Table {
+func (t Tomo) facts() page.Table {
 	scan, slice := t.Scan, t.Slices[t.shown()]
 	beam, image := "parallel beam", fmt.Sprintf("%d × %d pixels, each %g wide", scan.Size, scan.Size, scan.Pixel)
 	if scan.Fan() {
@@ -60,11 +62,11 @@ func (t Tomo) facts() Table {
 		{"Axis", fmt.Sprintf("column %.2f", scan.Axis())},
 		{"Method", string(t.Method)},
 		{"Image", image},
-		{"Attenuation", Figure(float64(slices.Min(slice.Image))) + " to " + Figure(float64(slices.Max(slice.Image)))},
-		{"Noise", Figure(slice.Noise) + " a reading; the misfit is " + Figure(slice.Misfit)},
+		{"Attenuation", english.Figure(float64(slices.Min(slice.Image))) + " to " + english.Figure(float64(slices.Max(slice.Image)))},
+		{"Noise", english.Figure(slice.Noise) + " a reading; the misfit is " + english.Figure(slice.Misfit)},
 	}
 	if slice.Levels != nil {
-		rows = append(rows, []string{"Levels", shortList(slice.Levels, Figure)})
+		rows = append(rows, []string{"Levels", shortList(slice.Levels, english.Figure)})
 	}
 	if len(slice.BadColumns) > 0 {
 		rows = append(rows, []string{"Columns left out", shortList(slice.BadColumns, strconv.Itoa)})
@@ -77,7 +79,7 @@ func (t Tomo) facts() Table {
 			return fmt.Sprintf("%s %.1f dB", m.Name, t.peakSNR(m.Image))
 		})})
 	}
-	return Table{Rows: rows}
+	return page.Table{Rows: rows}
 }
 
 func shortList[T any](items []T, text func(T) string) string {
@@ -93,7 +95,10 @@ func shortList[T any](items []T, text func(T) string) string {
 }
 
 // WriteText writes a summary for a terminal. It leaves the warnings to the caller.
-func (t Tomo) WriteText(w io.Writer, style Style) error { return t.facts().WriteText(w, style) }
+func (t Tomo) WriteText(w io.Writer, style Style) error {
+	_, err := io.WriteString(w, tableText(t.facts(), style))
+	return err
+}
 
 type tomoSliceJSON struct {
 	Noise      Number  `json:"noise"`

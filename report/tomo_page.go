@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/format/picture"
+	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/report/internal/page"
 	"github.com/retrodict/retrodict/tomo"
 )
 
@@ -13,71 +15,71 @@ import (
 const mostMapCells = 1024
 
 // WriteHTML writes [Tomo.Page].
-func (t Tomo) WriteHTML(w io.Writer) error { return t.Page().Write(w) }
+func (t Tomo) WriteHTML(w io.Writer) error { return t.page().Write(w) }
 
-// Page returns the reconstruction, and then the sinogram and the residual that it rests on.
-func (t Tomo) Page() Page {
+// page returns the reconstruction, and then the sinogram and the residual that it rests on.
+func (t Tomo) page() page.Page {
 	slice, images := t.Slices[t.shown()], t.images()
 	if t.Truth != nil {
 		images = append(images, TomoImage{"truth", t.Truth})
 	}
 	white := tomo.White(slice.Image)
-	var pictures Row
-	profile := Plot{Title: "Along the middle row", X: Axis{Label: "x"}, Y: Axis{Label: "attenuation", Zero: true}}
+	var pictures page.Row
+	profile := page.Plot{Title: "Along the middle row", X: page.Axis{Label: "x"}, Y: page.Axis{Label: "attenuation", Zero: true}}
 	for i, m := range images {
-		pictures = append(pictures, Picture{Title: m.Name, Image: picture.Image(tomo.Preview(m.Image, t.Scan.Size, white)),
-			Caption: "Black is 0 and white " + Figure(float64(white)) + "."})
-		profile.Layers = slices.Insert(profile.Layers, 0, Layer(t.middleRow(m, i)))
+		pictures = append(pictures, page.Picture{Title: m.Name, Image: picture.Image(tomo.Preview(m.Image, t.Scan.Size, white)),
+			Caption: "Black is 0 and white " + english.Figure(float64(white)) + "."})
+		profile.Layers = slices.Insert(profile.Layers, 0, page.Layer(t.middleRow(m, i)))
 	}
 	if len(pictures) == 1 {
 		pictures = append(pictures, profile)
 	}
-	blocks := []Block{pictures}
+	blocks := []page.Block{pictures}
 	if len(images) > 1 {
 		blocks = append(blocks, profile)
 	}
 
-	var summary []Block
-	var cautions Cautions
+	var summary []page.Block
+	var cautions page.Cautions
 	for _, warning := range t.Warnings {
 		cautions = append(cautions, sentence(warning.Message))
 	}
 	if cautions != nil {
 		summary = append(summary, cautions)
 	}
-	sources := Table{Header: []string{"Input", "File", "SHA-256"}}
+	sources := page.Table{Header: []string{"Input", "File", "SHA-256"}}
 	for _, input := range t.Provenance.Inputs {
 		sources.Rows = append(sources.Rows, []string{input.Role, input.Path + " " + input.Name, input.SHA256})
 	}
-	page := Page{Title: "Tomography", Footer: "retrodict " + t.Provenance.Version, Sections: []Section{
-		{"Summary", append(summary, t.facts())},
-		{"Reconstruction", blocks},
-		{"Fit", []Block{Row{
-			t.sinogramMap("Sinogram", "The readings, as line integrals.", t.Scan.Sinograms[t.shown()], Scale{Label: "line integral"}),
+	whole := page.Page{Title: "Tomography", Footer: "retrodict " + t.Provenance.Version, Sections: []page.Section{
+		{Title: "Summary", Blocks: append(summary, t.facts())},
+		{Title: "Reconstruction", Blocks: blocks},
+		{Title: "Fit", Blocks: []page.Block{page.Row{
+			t.sinogramMap("Sinogram", "The readings, as line integrals.", t.Scan.Sinograms[t.shown()], page.Scale{Label: "line integral"}),
 			t.sinogramMap("Residual", "The readings minus their fit. It should look like noise. Upright stripes are faults of the detector; "+
 				"strong curves mean a wrong axis or geometry.", slice.Residual,
-				Scale{Label: "residual", Min: -4 * slice.Noise, Max: 4 * slice.Noise, Diverging: true}),
+				page.Scale{Label: "residual", Min: -4 * slice.Noise, Max: 4 * slice.Noise, Diverging: true}),
 		}}},
 	}}
 	if sources.Rows != nil {
-		page.Sections = append(page.Sections, Section{"Provenance", []Block{Folded{"Input files", []Block{sources}}}})
+		whole.Sections = append(whole.Sections, page.Section{Title: "Provenance", Blocks: []page.Block{page.Folded{Summary: "Input files", Blocks: []page.Block{sources}}}})
 	}
-	return page
+	return whole
 }
 
-func (t Tomo) middleRow(m TomoImage, nth int) Line {
+func (t Tomo) middleRow(m TomoImage, nth int) page.Line {
 	n := t.Scan.Size
-	line := Line{Name: m.Name, Colour: Nth(nth)}
+	line := page.Line{Name: m.Name, Colour: page.Nth(nth)}
 	for i, v := range m.Image[n/2*n:][:n] {
 		line.X, line.Y = append(line.X, (float64(i)-float64(n-1)/2)*t.Scan.Pixel), append(line.Y, float64(v))
 	}
 	return line
 }
 
-func (t Tomo) sinogramMap(title, caption string, values []float32, scale Scale) Plot {
+func (t Tomo) sinogramMap(title, caption string, values []float32, scale page.Scale) page.Plot {
 	views, columns := len(t.Scan.Angles), t.Scan.Detectors
 	down, across := (views+mostMapCells-1)/mostMapCells, (columns+mostMapCells-1)/mostMapCells
-	cells := HeatMap{Left: -0.5, Right: float64(columns) - 0.5, Bottom: -0.5, Top: float64(views) - 0.5, Columns: (columns + across - 1) / across, Scale: scale}
+	cells := page.HeatMap{Left: -0.5, Right: float64(columns) - 0.5, Bottom: -0.5, Top: float64(views) - 0.5, Columns: (columns + across - 1) / across, Scale: scale}
 	for view := 0; view < views; view += down {
 		for k := 0; k < columns; k += across {
 			cells.Values = append(cells.Values, float64(values[view*columns+k]))
@@ -86,7 +88,7 @@ func (t Tomo) sinogramMap(title, caption string, values []float32, scale Scale) 
 	if down*across > 1 {
 		caption += fmt.Sprintf(" One reading in %d is shown.", down*across)
 	}
-	return Plot{Title: title, Caption: caption, Height: 280, Layers: []Layer{cells},
-		X: Axis{Label: "detector column", Min: cells.Left, Max: cells.Right, Whole: true},
-		Y: Axis{Label: "view", Min: cells.Bottom, Max: cells.Top, Whole: true}}
+	return page.Plot{Title: title, Caption: caption, Height: 280, Layers: []page.Layer{cells},
+		X: page.Axis{Label: "detector column", Min: cells.Left, Max: cells.Right, Whole: true},
+		Y: page.Axis{Label: "view", Min: cells.Bottom, Max: cells.Top, Whole: true}}
 }

@@ -18,5 +18,5 @@ func runLectureDemo(ctx context.Context, _ uint64, _ func(float64)) (*demoResult
 		return nil, err
 	}
 	result := report.Lecture{Lecture: lecture}
-	return &demoResult{text: result.WriteText, json: result.JSON(), files: map[string]func(io.Writer) error{"report.html": result.Page().Write}}, nil
+	return &demoResult{text: result.WriteText, json: result.JSON(), files: map[string]func(io.Writer) error{"report.html": result.WriteHTML}}, nil
 }

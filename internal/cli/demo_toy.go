@@ -18,5 +18,5 @@ func runToyDemo(ctx context.Context, seed uint64, _ func(float64)) (*demoResult,
 		return nil, err
 	}
 	result := report.Toy{Toy: toy}
-	return &demoResult{text: result.WriteText, json: result.JSON(), files: map[string]func(io.Writer) error{"report.html": result.Page().Write}}, nil
+	return &demoResult{text: result.WriteText, json: result.JSON(), files: map[string]func(io.Writer) error{"report.html": result.WriteHTML}}, nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/report"
+	"github.com/retrodict/retrodict/internal/english"
 )
 
 const (
@@ -38,7 +38,7 @@ func exitStatus(ctx context.Context, cmd *cobra.Command, err error) int {
 		fmt.Fprintln(stderr, "retrodict: interrupted")
 		return exitInterrupted
 	}
-	message := report.Printable(strings.TrimSpace(err.Error()))
+	message := english.Printable(strings.TrimSpace(err.Error()))
 	switch {
 	case errors.Is(err, retrodict.ErrNotConverged):
 		fmt.Fprintf(stderr, "retrodict: %s; the result is the last iterate\n", message)

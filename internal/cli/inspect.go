@@ -14,6 +14,7 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format"
 	"github.com/retrodict/retrodict/format/cell"
+	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/linop"
 	"github.com/retrodict/retrodict/report"
 )
@@ -159,7 +160,7 @@ func (n *inspection) print(w io.Writer) error {
 	out := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	line := func(cells ...string) {
 		for i, s := range cells {
-			cells[i] = report.Printable(strings.Join(strings.Fields(s), " "))
+			cells[i] = english.Printable(strings.Join(strings.Fields(s), " "))
 		}
 		fmt.Fprintln(out, strings.Join(cells, "\t"))
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format"
+	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/report"
 )
@@ -100,7 +101,7 @@ func (m *matrixCommand) run(cmd *cobra.Command, grids []string) error {
 	if first != last {
 		first += " … " + last
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), report.Printable(fmt.Sprintf("%s: %s, with the columns %s", m.out, dataset.ShapeString(matrix.Shape), first)))
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), english.Printable(fmt.Sprintf("%s: %s, with the columns %s", m.out, dataset.ShapeString(matrix.Shape), first)))
 	return err
 }
 

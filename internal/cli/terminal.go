@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/report"
 )
 
@@ -42,6 +43,6 @@ func printWarnings(cmd *cobra.Command, warnings []retrodict.Warning) {
 	stderr := cmd.ErrOrStderr()
 	style := styleOf(stderr)
 	for _, warning := range warnings {
-		fmt.Fprintln(stderr, style.Caution("warning:"), report.Printable(warning.Message))
+		fmt.Fprintln(stderr, style.Caution("warning:"), english.Printable(warning.Message))
 	}
 }

@@ -1,4 +1,4 @@
-// Package english words numbers for messages.
+// Package english words numbers for messages, and makes text from files safe to show.
 package english
 
 import (

@@ -1,4 +1,5 @@
-package report
+// Package page builds one-file HTML pages from text, tables, plots and pictures.
+package page
 
 import (
 	"bytes"
@@ -10,6 +11,8 @@ import (
 	"image/jpeg"
 	"image/png"
 	"io"
+
+	"github.com/retrodict/retrodict/internal/english"
 )
 
 //go:embed page.css
@@ -31,7 +34,7 @@ type Section struct {
 	Blocks []Block
 }
 
-// Block is a part of a section: [Paragraph], [List], [Cautions], [Code], [Cards], [Table], [Plot], [Picture], [Row] or [Folded].
+// Block is a part of a section: [Paragraph], [Cautions], [Code], [Cards], [Table], [Plot], [Picture], [Row] or [Folded].
 type Block interface{ render(m *markup) }
 
 // Write writes the page as HTML.
@@ -77,7 +80,7 @@ type trusted string
 func (m *markup) put(format string, args ...any) {
 	for i, arg := range args {
 		if text, ok := arg.(string); ok {
-			args[i] = html.EscapeString(Printable(text))
+			args[i] = html.EscapeString(english.Printable(text))
 		}
 	}
 	fmt.Fprintf(&m.html, format, args...)
@@ -111,22 +114,15 @@ type Code string
 
 func (c Code) render(m *markup) { m.element("pre", "", string(c)) }
 
-// List is a list with bullets.
-type List []string
-
-func (l List) render(m *markup) { m.list("plain", l) }
-
 // Cautions is a list that the reader must not miss.
 type Cautions []string
 
-func (c Cautions) render(m *markup) { m.list("cautions", c) }
-
-func (m *markup) list(class string, items []string) {
-	if len(items) == 0 {
+func (c Cautions) render(m *markup) {
+	if len(c) == 0 {
 		return
 	}
-	m.put(`<ul class="%s">`, class)
-	for _, item := range items {
+	m.put(`<ul class="cautions">`)
+	for _, item := range c {
 		m.element("li", "", item)
 	}
 	m.put("</ul>")

@@ -1,4 +1,4 @@
-package report
+package page
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ type Line struct {
 	Dashed bool
 }
 
-func (l Line) reach(x, y *extent) { x.add(l.X...); y.add(l.Y...) }
+func (l Line) reach(x, y *Extent) { x.Add(l.X...); y.Add(l.Y...) }
 
 func (l Line) class() string {
 	if l.Dashed {
@@ -55,7 +55,7 @@ type Band struct {
 	Colour          Colour
 }
 
-func (b Band) reach(x, y *extent) { x.add(b.X...); y.add(b.Lower...); y.add(b.Upper...) }
+func (b Band) reach(x, y *Extent) { x.Add(b.X...); y.Add(b.Lower...); y.Add(b.Upper...) }
 
 func (b Band) draw(c canvas) {
 	xs, lower := corners(b.X, b.Lower)
@@ -94,7 +94,7 @@ type Points struct {
 	Labels []string
 }
 
-func (p Points) reach(x, y *extent) { x.add(p.X...); y.add(p.Y...) }
+func (p Points) reach(x, y *Extent) { x.Add(p.X...); y.Add(p.Y...) }
 
 func (p Points) class() string {
 	switch {
@@ -152,11 +152,11 @@ type Level struct {
 	Colour  Colour
 }
 
-func (l Level) reach(x, y *extent) {
+func (l Level) reach(x, y *Extent) {
 	if l.Upright {
 		y = x
 	}
-	y.add(l.At)
+	y.Add(l.At)
 }
 
 func (l Level) draw(c canvas) {
@@ -180,9 +180,9 @@ type Span struct {
 	Colour Colour
 }
 
-func (s Span) reach(x, _ *extent) {
+func (s Span) reach(x, _ *Extent) {
 	for _, r := range s.Ranges {
-		x.add(r[:]...)
+		x.Add(r[:]...)
 	}
 }
 
@@ -215,7 +215,7 @@ type HeatMap struct {
 	Smooth bool
 }
 
-func (h HeatMap) reach(x, y *extent) { x.add(h.Left, h.Right); y.add(h.Bottom, h.Top) }
+func (h HeatMap) reach(x, y *Extent) { x.Add(h.Left, h.Right); y.Add(h.Bottom, h.Top) }
 
 func (h HeatMap) draw(c canvas) {
 	if h.Columns <= 0 || len(h.Values) < h.Columns {

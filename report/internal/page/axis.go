@@ -1,4 +1,4 @@
-package report
+package page
 
 import (
 	"math"
@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/retrodict/retrodict/internal/english"
 )
 
 // Axis describes one axis of a [Plot].
@@ -25,18 +27,20 @@ type Axis struct {
 	Names []string
 }
 
-// extent is the range of the values that an axis can show.
-type extent struct {
-	low, high float64
+// Extent is the range of the values that an axis can show.
+type Extent struct {
+	Low, High float64
 	log       bool
 }
 
-func newExtent(log bool) extent { return extent{math.Inf(1), math.Inf(-1), log} }
+// NewExtent returns an empty range. On a logarithmic axis, it ignores values that are not positive.
+func NewExtent(log bool) Extent { return Extent{math.Inf(1), math.Inf(-1), log} }
 
-func (e *extent) add(values ...float64) {
+// Add widens the range to the finite values.
+func (e *Extent) Add(values ...float64) {
 	for _, v := range values {
 		if finite(v) && (v > 0 || !e.log) {
-			e.low, e.high = min(e.low, v), max(e.high, v)
+			e.Low, e.High = min(e.Low, v), max(e.High, v)
 		}
 	}
 }
@@ -48,7 +52,7 @@ type ruler struct {
 }
 
 // fit settles the ends, leaving a margin as a share of the data's range.
-func (a Axis) fit(data extent, margin float64) ruler {
+func (a Axis) fit(data Extent, margin float64) ruler {
 	r := ruler{Axis: a}
 	switch {
 	case a.Min != a.Max && finite(r.warp(a.Min)) && finite(r.warp(a.Max)):
@@ -57,14 +61,14 @@ func (a Axis) fit(data extent, margin float64) ruler {
 	case a.Names != nil:
 		r.from, r.to = -0.5, float64(len(a.Names))-0.5
 		return r
-	case data.low > data.high:
+	case data.Low > data.High:
 		r.to = 1
 		return r
 	}
 	if a.Zero {
-		data.add(0)
+		data.Add(0)
 	}
-	r.from, r.to = r.warp(data.low), r.warp(data.high)
+	r.from, r.to = r.warp(data.Low), r.warp(data.High)
 	pad := margin * (r.to - r.from)
 	if r.to-r.from <= 1e-12*math.Abs(r.to) {
 		switch {
@@ -76,7 +80,7 @@ func (a Axis) fit(data extent, margin float64) ruler {
 			pad = math.Abs(r.to) / 10
 		}
 	}
-	if a.Log || data.low != 0 {
+	if a.Log || data.Low != 0 {
 		r.from -= pad
 	}
 	r.to += pad
@@ -191,11 +195,11 @@ func tickLabel(v float64, scientific bool) string {
 	return digits + "e" + strconv.Itoa(exponent)
 }
 
-// shortFigure is [Figure] without trailing zeros.
-func shortFigure(v float64) string {
-	rounded, err := strconv.ParseFloat(Figure(v), 64)
+// ShortFigure is [Figure] without trailing zeros.
+func ShortFigure(v float64) string {
+	rounded, err := strconv.ParseFloat(english.Figure(v), 64)
 	if err != nil {
-		return Figure(v)
+		return english.Figure(v)
 	}
 	return tickLabel(rounded, math.Abs(rounded) < 1e-3 || math.Abs(rounded) >= 1e6)
 }
@@ -230,3 +234,5 @@ func timeTicks(low, high float64) []tick {
 	}
 	return ticks
 }
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

@@ -1,4 +1,4 @@
-package report
+package page
 
 import (
 	"fmt"
@@ -44,9 +44,9 @@ type Scale struct {
 // fitted returns the scale with its ends set.
 func (s Scale) fitted(values []float64) Scale {
 	if s.Min == s.Max {
-		seen := newExtent(s.Log)
-		seen.add(values...)
-		s.Min, s.Max = seen.low, seen.high
+		seen := NewExtent(s.Log)
+		seen.Add(values...)
+		s.Min, s.Max = seen.Low, seen.High
 	}
 	return s
 }
@@ -87,5 +87,5 @@ func (s Scale) legend(m *markup) {
 		stops = append(stops, hexColour(stop))
 	}
 	m.put(`<span>%s %s<i class="bar" style="background:linear-gradient(90deg,%s)"></i>%s</span>`,
-		s.Label, shortFigure(s.Min), strings.Join(stops, ","), shortFigure(s.Max))
+		s.Label, ShortFigure(s.Min), strings.Join(stops, ","), ShortFigure(s.Max))
 }

@@ -1,7 +1,6 @@
-package report
+package page
 
 import (
-	"io"
 	"strings"
 	"unicode/utf8"
 )
@@ -15,8 +14,8 @@ type Table struct {
 	Title, Caption string
 }
 
-// figureColumns says for each column whether all its cells begin as a number does. The first column never counts.
-func (t Table) figureColumns() []bool {
+// FigureColumns says for each column whether all its cells begin as a number does. The first column never counts.
+func (t Table) FigureColumns() []bool {
 	columns := len(t.Header)
 	for _, row := range t.Rows {
 		columns = max(columns, len(row))
@@ -36,7 +35,7 @@ func (t Table) figureColumns() []bool {
 }
 
 func (t Table) render(m *markup) {
-	figures := t.figureColumns()
+	figures := t.FigureColumns()
 	line := func(tag string, cells []string) {
 		m.put("<tr>")
 		for j, cell := range cells {
@@ -65,41 +64,19 @@ func (t Table) render(m *markup) {
 	m.put("</figure>")
 }
 
-// Text returns the table in aligned columns.
-func (t Table) Text(style Style) string {
-	figures := t.figureColumns()
-	rows := t.Rows
-	if t.Header != nil {
-		rows = append([][]string{t.Header}, rows...)
-	}
-	widths := make([]int, len(figures))
-	for _, row := range rows {
+// KeepColumns returns the table with only the columns that are wanted.
+func (t Table) KeepColumns(wanted ...bool) Table {
+	keep := func(row []string) (kept []string) {
 		for j, cell := range row {
-			widths[j] = max(widths[j], utf8.RuneCountInString(cell))
-		}
-	}
-	var text strings.Builder
-	for i, row := range rows {
-		line := ""
-		for j, cell := range row {
-			padding := strings.Repeat(" ", widths[j]-utf8.RuneCountInString(cell))
-			if figures[j] {
-				line += padding + cell + "  "
-			} else {
-				line += cell + padding + "  "
+			if wanted[j] {
+				kept = append(kept, cell)
 			}
 		}
-		line = Printable(strings.TrimRight(line, " "))
-		if i == 0 && t.Header != nil {
-			line = style.Faint(line)
-		}
-		text.WriteString(line + "\n")
+		return kept
 	}
-	return text.String()
-}
-
-// WriteText writes [Table.Text].
-func (t Table) WriteText(w io.Writer, style Style) error {
-	_, err := io.WriteString(w, t.Text(style))
-	return err
+	kept := Table{Title: t.Title, Caption: t.Caption, Header: keep(t.Header)}
+	for _, row := range t.Rows {
+		kept.Rows = append(kept.Rows, keep(row))
+	}
+	return kept
 }

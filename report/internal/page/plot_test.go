@@ -1,9 +1,7 @@
-package report
+package page
 
 import (
-	"encoding/json"
 	"math"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,7 +27,7 @@ func TestTicksAreRound(t *testing.T) {
 		"2 Apr/2020 3 Apr 4 Apr 5 Apr":        {Min: noon, Max: noon + 4*86400, Time: true},
 	} {
 		var labels []string
-		for _, tick := range axis.fit(newExtent(false), 0).ticks() {
+		for _, tick := range axis.fit(NewExtent(false), 0).ticks() {
 			labels = append(labels, strings.TrimSuffix(tick.label+"/"+tick.under, "/"))
 		}
 		if got := strings.Join(labels, " "); got != want {
@@ -63,22 +61,5 @@ func TestAnyValuesGiveAValidPlot(t *testing.T) {
 		if strings.Contains(html, "NaN") || strings.Contains(html, "Inf") || strings.Contains(html, "%!") {
 			t.Fatal(x, y, z, html)
 		}
-	}
-}
-
-func TestTableAlignsFigures(t *testing.T) {
-	table := Table{Header: []string{"name", "total", "note"}, Rows: [][]string{{"Žďár", "5", "a\x1b[2J"}, {"b", "1200.5", ""}}}
-	want := "name   total  note\nŽďár       5  a\ufffd[2J\nb     1200.5\n"
-	if got := table.Text(Style{}); got != want {
-		t.Errorf("got\n%swant\n%s", got, want)
-	}
-}
-
-func TestNumbersKeepEveryDigitOrAreNull(t *testing.T) {
-	values := Numbers{0.1, 1.0 / 3, 1e-300, 6e22}
-	text, err := json.Marshal(append(values, math.NaN(), math.Inf(-1)))
-	var back []float64
-	if err != nil || json.Unmarshal(text, &back) != nil || !slices.Equal(back[:4], values) || !strings.HasSuffix(string(text), "null,null]") {
-		t.Errorf("got %s and %v", text, err)
 	}
 }

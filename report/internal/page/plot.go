@@ -1,4 +1,4 @@
-package report
+package page
 
 import (
 	"cmp"
@@ -23,7 +23,7 @@ type Plot struct {
 // Layer is something drawn in a [Plot]: [Line], [Band], [Points], [Level], [Span] or [HeatMap].
 type Layer interface {
 	// reach widens the extents to hold the layer.
-	reach(x, y *extent)
+	reach(x, y *Extent)
 	draw(c canvas)
 	legend(m *markup)
 }
@@ -38,7 +38,7 @@ func (c canvas) left(x float64) float64 { return c.x.percent(x) }
 func (c canvas) top(y float64) float64  { return 100 - c.y.percent(y) }
 
 func (p Plot) render(m *markup) {
-	xs, ys := newExtent(p.X.Log), newExtent(p.Y.Log)
+	xs, ys := NewExtent(p.X.Log), NewExtent(p.Y.Log)
 	sideMargin, topMargin := 0.0, 0.05
 	for _, layer := range p.Layers {
 		layer.reach(&xs, &ys)
