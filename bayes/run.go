@@ -73,6 +73,15 @@ func (r *run) advance() error {
 	for j, floor := range r.floors {
 		l.state.precision[j] = max(l.state.precision[j], floor)
 	}
+	r.record()
+	if !r.literal {
+		r.watchMode()
+	}
+	return nil
+}
+
+func (r *run) record() {
+	l := r.loop
 	r.plainSteps++
 	r.totals = append(r.totals, l.problem.unit*floats.Sum(l.mean))
 	r.changes = append(r.changes, r.change())
@@ -84,15 +93,19 @@ func (r *run) advance() error {
 	if len(l.prior.links) == 0 {
 		r.bounds = append(r.bounds, l.lowerBound())
 	}
-	choosing := !r.modeFound && r.settled(modeChange)
-	if !r.literal && (choosing || len(r.changes)%200 == 0) && r.cutSpoilsFit() {
-		l.sites, r.modeFound, r.plainSteps = newSites(l.prior, l.state), false, 0
+}
+
+// watchMode fixes the mode once the loop has chosen it, unless the cut at zero has spoilt it. A spoilt loop may never
+// choose, so that is also checked now and then.
+func (r *run) watchMode() {
+	chosen := !r.modeFound && r.settled(modeChange)
+	if (chosen || len(r.changes)%200 == 0) && r.cutSpoilsFit() {
+		r.loop.sites, r.modeFound, r.plainSteps = newSites(r.loop.prior, r.loop.state), false, 0
 		clear(r.floors)
-	} else if !r.literal && choosing {
+	} else if chosen {
 		r.modeFound = true
 		r.keepOff()
 	}
-	return nil
 }
 
 // cutSpoilsFit reports whether the published rule, cutting each marginal on its own, causes half of the misfit.

@@ -56,7 +56,7 @@ func (m *Model) transport(s *sizes) transport {
 		if few { // shared errors cannot be told from the others, so all might be shared
 			shared = missed
 		}
-		t.overstated = max(1, shared/missed)
+		t.overstated = max(1, shared/(missed+leastVariance))
 		t.misfit = math.Sqrt(max(0, min(shared, missed)) / squares)
 		stands := t.misfit * t.misfit * modelled * modelled
 		t.certainty = stands / (stands + clearly*clearly*t.variance + math.Pow(leastMisfit*modelled, 2))

@@ -1,10 +1,8 @@
 package profile
 
 import (
-	"cmp"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -18,20 +16,6 @@ type Model struct {
 	Signed bool
 	// Guess, if given, is the expected shape: levels then multiply it.
 	Guess []float64
-}
-
-// family is the species that ratios tie together, and the state of their profile.
-type family struct {
-	habits
-	members   []int // species; each comes after its parent, and ratios[k] belongs to members[k+1]
-	ratios    []ratio
-	shape     []float64 // of the first guess, by which each step is multiplied
-	steps     []state
-	attention []float64 // the share of sweeps that visit each step
-	terms     []float64 // log prior of each step given the one before
-	// expected and doubt are the mean and deviation of the prior on the centre of the levels.
-	expected, doubt float64
-	expectedStarts  float64 // counted in before any data
 }
 
 // Chain is one Markov chain over x, the profiles behind it and their habits.
@@ -95,56 +79,6 @@ func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 	return c
 }
 
-// LowEnd returns the lower end of a ratio's range. A range from 0 has no logarithm, and is taken to cover three decades.
-func LowEnd(link retrodict.SpeciesLink) float64 { return cmp.Or(link.Low, link.High/1000) }
-
-func newFamilies(model Model) []*family {
-	layout := model.Layout
-	var families []*family
-	for species, root := range layout.Families() {
-		if species != root {
-			continue
-		}
-		f := &family{members: []int{root}, steps: make([]state, layout.Steps), terms: make([]float64, layout.Steps),
-			attention: slices.Repeat([]float64{1}, layout.Steps), doubt: centreDoubt}
-		for _, link := range layout.Links {
-			if parent := slices.Index(f.members, link.Parent); parent >= 0 {
-				low := LowEnd(link)
-				f.members = append(f.members, link.Child)
-				f.ratios = append(f.ratios, ratio{parent, math.Log(low), math.Log(link.High / low), 0.05, slices.Repeat([]float64{0.5}, layout.Steps)})
-			}
-		}
-		families = append(families, f)
-	}
-	for _, f := range families {
-		f.shape = guessedShape(model, f)
-	}
-	return families
-}
-
-// guessedShape returns the amount of a family's first species at which the family holds its first guess, or ones.
-// A tenth of its mean is added to each step, so that readings can still raise one that was guessed to be empty;
-// a family that was guessed to be empty throughout counts as a hundredth of the whole.
-func guessedShape(model Model, f *family) []float64 {
-	shape, total := slices.Repeat([]float64{1}, model.Layout.Steps), floats.Norm(model.Guess, 1)
-	if total == 0 {
-		return shape
-	}
-	mix := []float64{1}
-	for _, r := range f.ratios {
-		mix = append(mix, mix[r.parent]*math.Exp(r.low+r.span/2))
-	}
-	clear(shape)
-	for _, species := range f.members {
-		for t := range shape {
-			shape[t] += math.Abs(model.Guess[model.Layout.Index(species, t)])
-		}
-	}
-	floats.AddConst(0.1*cmp.Or(floats.Sum(shape), total/100)/float64(len(shape)), shape)
-	floats.Scale(1/floats.Sum(mix), shape)
-	return shape
-}
-
 // SetLikelihood lets the chain go on from where it is under another likelihood.
 func (c *Chain) SetLikelihood(l *Likelihood) {
 	c.likelihood = l
@@ -191,76 +125,4 @@ func (c *Chain) signal(f *family, t int) (sum float64) {
 		}
 	}
 	return sum
-}
-
-// logFrom is the log density of step t given step from, which may lie outside the profile.
-func (f *family) logFrom(from, t int) float64 {
-	if from < 0 || from >= len(f.steps) {
-		return f.logFirst(f.steps[t])
-	}
-	return f.logNext(f.steps[from], f.steps[t])
-}
-
-func (f *family) refreshTerms() {
-	for t := range f.terms {
-		f.terms[t] = f.logFrom(t-1, t)
-	}
-}
-
-// Attend makes sweeps visit less often the steps that, in the given estimate, add little to the readings.
-// That leaves the distribution as it is, and most of a long profile is such steps.
-func (c *Chain) Attend(estimate []float64) {
-	const leastAttention, reach = 0.1, 2
-	signals, strongest := dense.New(len(c.families), c.layout.Steps), 0.0
-	for k, f := range c.families {
-		for t := range f.steps {
-			for _, species := range f.members {
-				j := c.layout.Index(species, t)
-				signals.Row(k)[t] += math.Abs(estimate[j]) * c.likelihood.strength[j]
-			}
-			strongest = max(strongest, signals.At(k, t))
-		}
-	}
-	for k, f := range c.families {
-		for t := 0; strongest > 0 && t < len(f.steps); t++ {
-			nearby := slices.Max(signals.Row(k)[max(0, t-reach):min(len(f.steps), t+reach+1)])
-			f.attention[t] = max(leastAttention, nearby/min(1, strongest/2))
-		}
-	}
-}
-
-// Sweep makes, for each step that it visits, about one move of each kind, and then renews the habits.
-// It returns X.
-func (c *Chain) Sweep() []float64 {
-	if c.sweeps++; c.sweeps%64 == 0 {
-		c.refreshSlope()
-	}
-	for index, f := range c.families {
-		for t := range f.steps {
-			if f.attention[t] < 1 && c.rng.Float64() > f.attention[t] {
-				continue
-			}
-			c.regrow(f, t)
-			if f.steps[t].on() && (t+c.sweeps)%3 == 0 { // each covers several steps
-				c.rescaleStretches(f, t)
-			}
-			if f.attention[t] > precise && (t+c.sweeps)%8 == 0 {
-				c.redrawLevels(f, t)
-			}
-			c.exchange(index, t)
-		}
-		if len(c.families) > 1 {
-			c.moveBetweenFamilies(f)
-		}
-		if len(f.ratios) > 0 {
-			c.moveRatios(f)
-		}
-		if !c.guessed {
-			c.renewHabits(c.families[index : index+1])
-		}
-	}
-	if c.guessed {
-		c.renewHabits(c.families)
-	}
-	return c.X
 }
