@@ -22,6 +22,8 @@ type Files struct {
 	// Species and Interleaved describe the columns, as in a Problem. Labelled columns need neither.
 	Species     []string
 	Interleaved bool
+	// Digest makes Load start the SHA-256 of each file in the background, for [Case.Inputs].
+	Digest bool
 }
 
 // Input says where one part of a case came from.
@@ -39,16 +41,19 @@ type source struct {
 	digest func() (string, error)
 }
 
-// Inputs lists the files that [Load] read. Their digests are computed in the background, and Inputs waits
-// for them, so it is best called after solving.
+// Inputs lists the files that [Load] read. With Files.Digest it waits for their digests, so it is best called
+// after solving. Without, SHA256 is empty.
 func (c *Case) Inputs() ([]Input, error) {
 	inputs := make([]Input, len(c.sources))
 	for i, s := range c.sources {
+		inputs[i] = s.Input
+		if s.digest == nil {
+			continue
+		}
 		var err error
-		if s.SHA256, err = s.digest(); err != nil {
+		if inputs[i].SHA256, err = s.digest(); err != nil {
 			return nil, err
 		}
-		inputs[i] = s.Input
 	}
 	return inputs, nil
 }
@@ -90,7 +95,7 @@ func Load(ctx context.Context, files Files) (*Case, error) {
 		return nil, err
 	}
 	for i, s := range l.sources {
-		if l.digests[s.Path] == nil {
+		if files.Digest && l.digests[s.Path] == nil {
 			l.digests[s.Path] = l.open[s.Path].Digest(ctx)
 		}
 		l.sources[i].digest = l.digests[s.Path]

@@ -42,6 +42,7 @@ func loadTexts(t *testing.T, files release.Files) (*release.Case, error) {
 			*text = filepath.Join(folder, name)
 		}
 	}
+	files.Digest = true
 	return release.Load(t.Context(), files)
 }
 
@@ -188,4 +189,14 @@ func ExampleSample() {
 	}
 	fmt.Println(matrix.Columns, matrix.Data)
 	// Output: [C137 2020-04-01T00:30Z] [3.5]
+}
+
+func TestNoDigestUnlessAsked(t *testing.T) {
+	c, err := release.Load(t.Context(), release.Files{Matrix: "../format/testdata/problem.npz"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if inputs, err := c.Inputs(); err != nil || len(inputs) != 2 || inputs[0].Name != "M" || inputs[0].SHA256 != "" {
+		t.Errorf("the inputs are %v, %v", inputs, err)
+	}
 }

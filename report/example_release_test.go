@@ -14,7 +14,7 @@ import (
 // This does what "retrodict solve" does.
 func ExampleRelease() {
 	ctx := context.Background()
-	c, err := release.Load(ctx, release.Files{Matrix: "../examples/matrix.csv", Measurements: "../examples/measurements.csv"})
+	c, err := release.Load(ctx, release.Files{Matrix: "../examples/matrix.csv", Measurements: "../examples/measurements.csv", Digest: true})
 	if err != nil {
 		log.Fatal(err)
 	}

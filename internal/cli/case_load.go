@@ -14,8 +14,8 @@ import (
 	"github.com/retrodict/retrodict/release"
 )
 
-// load reads the case. It refuses a badly spelt flag before it opens any file.
-func (s *caseSettings) load(ctx context.Context) (*release.Case, error) {
+// load reads the case, and starts its files' digests if asked. It refuses a badly spelt flag before it opens any file.
+func (s *caseSettings) load(ctx context.Context, digest bool) (*release.Case, error) {
 	ratios, err := parseRatios(s.ratios)
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func (s *caseSettings) load(ctx context.Context) (*release.Case, error) {
 	}
 	files := release.Files{
 		Matrix: s.matrix, Measurements: s.measurements, FirstGuess: s.firstGuess, Truth: s.truth,
-		Ensemble: s.ensemble, Interleaved: s.interleaved,
+		Ensemble: s.ensemble, Interleaved: s.interleaved, Digest: digest,
 	}
 	for _, name := range s.species {
 		files.Species = append(files.Species, strings.TrimSpace(name))

@@ -98,7 +98,7 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	bar := startProgress(cmd, "comparing")
 	defer bar.stop()
-	c, err := f.load(cmd.Context())
+	c, err := f.load(cmd.Context(), f.json || f.out != "")
 	if err != nil {
 		return err
 	}

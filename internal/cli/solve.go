@@ -93,7 +93,7 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	bar := startProgress(cmd, "solving")
 	defer bar.stop()
-	c, err := f.load(ctx)
+	c, err := f.load(ctx, f.json || f.out != "")
 	if err != nil {
 		return err
 	}
