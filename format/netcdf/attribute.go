@@ -1,6 +1,7 @@
 package netcdf
 
 import (
+	"context"
 	"strings"
 	"unsafe"
 )
@@ -11,40 +12,37 @@ const maxAttribute = 1 << 16
 // Attribute returns the text, or the numbers, of a variable's attribute. An empty name means the file's own attributes.
 // Both are empty if there is no such attribute.
 func (f *File) Attribute(name, attribute string) (text string, numbers []float64) {
-	v := variable{group: f.id, id: global}
+	v := variable{Group: f.id, ID: global}
 	if name != "" {
 		var err error
 		if v, err = f.find(name); err != nil {
 			return "", nil
 		}
 	}
-	_ = f.lib.call(func() error {
-		text, numbers = f.attribute(v, attribute)
-		return nil
-	})
-	return text, numbers
+	got, _ := f.do(context.Background(), request{Action: readAttribute, Variable: v, Attribute: attribute}, nil)
+	return got.Text, got.Numbers
 }
 
 func (f *File) attribute(v variable, name string) (text string, numbers []float64) {
 	var kind int32
 	var length uint
-	if f.lib.inqAtt(v.group, v.id, name, &kind, &length) != 0 || length == 0 || length > maxAttribute {
+	if f.lib.inqAtt(v.Group, v.ID, name, &kind, &length) != 0 || length == 0 || length > maxAttribute {
 		return "", nil
 	}
 	switch kind {
 	case ncChar:
 		letters := make([]byte, length+1)
-		if f.lib.getAttText(v.group, v.id, name, &letters[0]) == 0 {
+		if f.lib.getAttText(v.Group, v.ID, name, &letters[0]) == 0 {
 			return goString(&letters[0]), nil
 		}
 	case ncString:
 		texts := make([]*byte, length)
-		if f.lib.getAttString(v.group, v.id, name, &texts[0]) == 0 {
+		if f.lib.getAttString(v.Group, v.ID, name, &texts[0]) == 0 {
 			return f.takeStrings(texts)[0], nil
 		}
 	default:
 		numbers = make([]float64, length)
-		if f.lib.getAttDouble(v.group, v.id, name, &numbers[0]) == 0 {
+		if f.lib.getAttDouble(v.Group, v.ID, name, &numbers[0]) == 0 {
 			return "", numbers
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"io"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
@@ -27,7 +26,9 @@ const (
 
 // File is an open file. A variable in a group is named "exchange/data", or "scan.angles" in a MAT file.
 type File struct {
+	// Either lib or child is set: the library is in this process or in another.
 	lib       *library
+	child     *child
 	id        int32
 	size      int64
 	isMAT     bool
@@ -36,16 +37,17 @@ type File struct {
 	memory runtime.Pinner
 }
 
+// variable has exported fields so that it can pass between processes.
 type variable struct {
 	dataset.Variable
-	group, id, kind int32
-	// stored is the shape in the file: a MAT file has its axes reversed, and text has one for its letters.
-	stored []int
-	// parts make up a sparse matrix.
-	parts []variable
-	// dataset is HDF5's handle on strings of a fixed length, which is letters.
-	dataset int64
-	letters int
+	Group, ID, Kind int32
+	// Stored is the shape in the file: a MAT file has its axes reversed, and text has one for its letters.
+	Stored []int
+	// Parts make up a sparse matrix.
+	Parts []variable
+	// Dataset is HDF5's handle on strings of a fixed length, which is Letters.
+	Dataset int64
+	Letters int
 }
 
 // Recognise reports whether a file that begins with these bytes is NetCDF or HDF5. It needs the first 520.
@@ -60,45 +62,56 @@ func isClassic(start []byte) bool {
 
 // Open lists a file. The library reads it from path, or from memory if the path is empty.
 func Open(ctx context.Context, path string, content *io.SectionReader) (*File, error) {
-	lib, err := load()
-	if err != nil {
-		return nil, err
-	}
 	start := make([]byte, 8)
-	if _, err := content.ReadAt(start, 0); err != nil {
+	_, err := content.ReadAt(start, 0)
+	if err != nil {
 		return nil, raw.ReadError(err)
 	}
-	f := &File{lib: lib, size: content.Size(), isMAT: bytes.HasPrefix(start, []byte("MATLAB"))}
 	if isClassic(start) {
 		if err := checkClassic(content); err != nil {
 			return nil, err
 		}
 	}
-	var data []byte
-	if path != "" {
-		path, err = filepath.Abs(path) // the library would fetch a path that looks like an address
-	} else if data, err = raw.ReadAll(ctx, content); err == nil {
-		if isClassic(start) { // the library reads a header in blocks, and fails where one passes the end
-			data = append(data, make([]byte, 8192)...)
+	f := &File{size: content.Size(), isMAT: bytes.HasPrefix(start, []byte("MATLAB"))}
+	if f.child = sharedChild(); f.child == nil {
+		if f.lib, err = load(); err != nil {
+			return nil, err
 		}
-		f.memory.Pin(&data[0])
 	}
-	if err == nil {
-		err = lib.call(func() error { return f.open(ctx, path, data) })
+	r := request{Action: openFile, IsMAT: f.isMAT}
+	if path != "" && !namesDescriptor(path) {
+		r.Path, err = filepath.Abs(path) // the library would fetch a path that looks like an address
+	} else if r.Content, err = raw.ReadAll(ctx, content); isClassic(start) {
+		r.Content = append(r.Content, make([]byte, 8192)...) // the library reads a header in blocks, and fails where one passes the end
 	}
 	if err != nil {
-		f.memory.Unpin()
 		return nil, err
 	}
+	opened, err := f.do(ctx, r, nil)
+	if err != nil {
+		return nil, err
+	}
+	f.id, f.variables = opened.File, opened.Variables
 	return f, nil
 }
 
-func (f *File) open(ctx context.Context, path string, data []byte) error {
+// namesDescriptor reports whether a path means another file in another process.
+func namesDescriptor(path string) bool {
+	return path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/self/")
+}
+
+func (f *File) open(ctx context.Context, path string, data []byte) (err error) {
+	defer func() {
+		if err != nil {
+			f.memory.Unpin()
+		}
+	}()
 	before := f.lib.hdf5.openDatasets()
 	var status int32
 	if path != "" {
 		status = f.lib.open(path, 0, &f.id)
 	} else {
+		f.memory.Pin(&data[0])
 		status = f.lib.openMem("memory", 0, uint(len(data)), &data[0], &f.id)
 	}
 	if status != 0 {
@@ -109,13 +122,14 @@ func (f *File) open(ctx context.Context, path string, data []byte) error {
 		return err
 	}
 	f.markFixedText(before)
+	// The library parses all of a group's attributes when first asked for one. A crash there must fail Open, as Attribute has no error.
+	f.attribute(variable{Group: f.id, ID: global}, "title")
 	return nil
 }
 
 // Close releases the file.
 func (f *File) Close() {
-	_ = f.lib.call(func() error { return f.lib.check(f.lib.close(f.id)) }) // nothing was written
-	f.memory.Unpin()
+	_, _ = f.do(context.Background(), request{Action: closeFile}, nil) // nothing was written
 }
 
 // Variables lists the arrays.
@@ -128,8 +142,10 @@ func (f *File) Variables() []dataset.Variable {
 }
 
 func (f *File) find(name string) (variable, error) {
-	if i := slices.IndexFunc(f.variables, func(v variable) bool { return v.Name == name }); i >= 0 {
-		return f.variables[i], nil
+	for i := range f.variables {
+		if f.variables[i].Name == name {
+			return f.variables[i], nil
+		}
 	}
 	return variable{}, fmt.Errorf("there is no variable %q", name)
 }
@@ -186,8 +202,8 @@ func (f *File) describe(group, id int32, prefix string) (variable, error) {
 	var name [maxName + 1]byte
 	var dimensions [maxVarDims]int32
 	var axes int32
-	v := variable{group: group, id: id}
-	if err := f.lib.check(f.lib.inqVar(group, id, &name[0], &v.kind, &axes, &dimensions[0], nil)); err != nil {
+	v := variable{Group: group, ID: id}
+	if err := f.lib.check(f.lib.inqVar(group, id, &name[0], &v.Kind, &axes, &dimensions[0], nil)); err != nil {
 		return v, err
 	}
 	for _, dimension := range dimensions[:axes] {
@@ -195,16 +211,16 @@ func (f *File) describe(group, id int32, prefix string) (variable, error) {
 		if err := f.lib.check(f.lib.inqDimlen(group, dimension, &length)); err != nil {
 			return v, err
 		}
-		v.stored = append(v.stored, int(length))
+		v.Stored = append(v.Stored, int(length))
 	}
 	types := [...]dataset.Type{dataset.Other, dataset.Int8, dataset.Text, dataset.Int16, dataset.Int32, dataset.Float32, dataset.Float64,
 		dataset.Uint8, dataset.Uint16, dataset.Uint32, dataset.Int64, dataset.Uint64, dataset.Text}
-	v.Name, v.Shape, v.Type = prefix+goString(&name[0]), v.stored, dataset.Other
-	if v.kind >= 0 && int(v.kind) < len(types) {
-		v.Type = types[v.kind]
+	v.Name, v.Shape, v.Type = prefix+goString(&name[0]), v.Stored, dataset.Other
+	if v.Kind >= 0 && int(v.Kind) < len(types) {
+		v.Type = types[v.Kind]
 	}
-	if v.kind == ncChar && axes > 0 {
-		v.Shape = v.stored[:axes-1]
+	if v.Kind == ncChar && axes > 0 {
+		v.Shape = v.Stored[:axes-1]
 	}
 	if f.isMAT {
 		f.restoreMAT(&v)

@@ -47,7 +47,7 @@ func (h *hdf5) openDatasets() []int64 {
 func (f *File) markFixedText(before []int64) {
 	h, texts := f.lib.hdf5, map[string]*variable{}
 	for i, v := range f.variables {
-		if v.kind == ncString {
+		if v.Kind == ncString {
 			texts["/"+v.Name] = &f.variables[i]
 		}
 	}
@@ -62,7 +62,7 @@ func (f *File) markFixedText(before []int64) {
 		if v := texts[goString(&name[0])]; v != nil {
 			datatype := h.datasetType(id)
 			if h.isVariable(datatype) == 0 {
-				v.dataset, v.letters = id, int(h.typeSize(datatype))
+				v.Dataset, v.Letters = id, int(h.typeSize(datatype))
 			}
 			h.closeType(datatype)
 		}

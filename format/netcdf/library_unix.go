@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"syscall"
+	"time"
 
 	"github.com/ebitengine/purego"
 )
@@ -33,4 +35,11 @@ func openLibrary() (symbol func(name string) (uintptr, error), err error) {
 		}
 	}
 	return nil, err
+}
+
+// processorTime returns how long this process has computed.
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only on bad arguments
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

@@ -3,6 +3,7 @@ package netcdf
 import (
 	"os"
 	"path/filepath"
+	"time"
 
 	"golang.org/x/sys/windows"
 )
@@ -19,4 +20,14 @@ func openLibrary() (symbol func(name string) (uintptr, error), err error) {
 		}
 	}
 	return nil, os.ErrNotExist
+}
+
+// processorTime returns how long this process has computed.
+func processorTime() time.Duration {
+	var created, ended, kernel, user windows.Filetime
+	_ = windows.GetProcessTimes(windows.CurrentProcess(), &created, &ended, &kernel, &user) // it fails only on bad arguments
+	ticks := func(t windows.Filetime) time.Duration {
+		return time.Duration(t.HighDateTime)<<32 | time.Duration(t.LowDateTime)
+	}
+	return 100 * (ticks(kernel) + ticks(user))
 }

@@ -13,7 +13,7 @@ import (
 
 // restoreMAT describes a variable of a MAT 7.3 file as MATLAB does.
 func (f *File) restoreMAT(v *variable) {
-	v.Shape = slices.Clone(v.stored)
+	v.Shape = slices.Clone(v.Stored)
 	slices.Reverse(v.Shape)
 	class, _ := f.attribute(*v, "MATLAB_class")
 	_, empty := f.attribute(*v, "MATLAB_empty")
@@ -39,13 +39,13 @@ func (f *File) listMATGroup(ctx context.Context, group int32, name string, depth
 	if err := f.list(ctx, group, name+".", depth); err != nil {
 		return err
 	}
-	_, rows := f.attribute(variable{group: group, id: global}, "MATLAB_sparse")
+	_, rows := f.attribute(variable{Group: group, ID: global}, "MATLAB_sparse")
 	starts, err := f.find(name + ".jc")
 	if rows == nil || err != nil {
 		return nil
 	}
-	count, err := dataset.Count(starts.stored)
-	matrix := variable{parts: slices.Clone(f.variables[first:])}
+	count, err := dataset.Count(starts.Stored)
+	matrix := variable{Parts: slices.Clone(f.variables[first:])}
 	matrix.Variable = dataset.Variable{Name: name, Shape: []int{int(rows[0]), count - 1}, Sparse: true}
 	f.variables = append(f.variables[:first], matrix)
 	return err
@@ -55,7 +55,7 @@ func (f *File) readMAT(ctx context.Context, v variable) (*dataset.Array, error) 
 	if v.Sparse {
 		return f.readMATSparse(ctx, v)
 	}
-	stored, err := f.readBlock(ctx, v, make([]int, len(v.stored)), v.stored)
+	stored, err := f.readBlock(ctx, v, make([]int, len(v.Stored)), v.Stored)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (f *File) readMAT(ctx context.Context, v variable) (*dataset.Array, error) 
 		array.Data = stored
 	default:
 		array.Data = memory.Room[float64](len(stored))
-		slab := len(stored) / v.stored[0]
+		slab := len(stored) / v.Stored[0]
 		err = raw.FromColumnMajor(array.Data, v.Shape, func(slabs []float64, from, _ int) error {
 			copy(slabs, stored[from*slab:])
 			return ctx.Err()
@@ -84,8 +84,8 @@ func (f *File) readMAT(ctx context.Context, v variable) (*dataset.Array, error) 
 
 func (f *File) readMATSparse(ctx context.Context, v variable) (*dataset.Array, error) {
 	lists := map[string][]float64{}
-	for _, part := range v.parts {
-		list, err := f.readBlock(ctx, part, make([]int, len(part.stored)), part.stored)
+	for _, part := range v.Parts {
+		list, err := f.readBlock(ctx, part, make([]int, len(part.Stored)), part.Stored)
 		if err != nil {
 			return nil, err
 		}

@@ -27,9 +27,11 @@ func (f *File) Read(ctx context.Context, name string) (*dataset.Array, error) {
 	case f.isMAT:
 		return f.readMAT(ctx, v)
 	case v.Type == dataset.Text:
-		array.Words, err = f.readWords(v)
+		var got reply
+		got, err = f.do(ctx, request{Action: readText, Variable: v}, nil)
+		array.Words = got.Words
 	default:
-		array.Data, err = f.readBlock(ctx, v, make([]int, len(v.stored)), v.stored)
+		array.Data, err = f.readBlock(ctx, v, make([]int, len(v.Stored)), v.Stored)
 	}
 	if err != nil {
 		return nil, err
@@ -43,8 +45,8 @@ func (f *File) ReadBlock(ctx context.Context, name string, start, shape []int) (
 	if err != nil {
 		return nil, err
 	}
-	if len(start) != len(v.stored) || len(shape) != len(v.stored) {
-		return nil, dataset.Malformed("%s has %d axes, where %d were expected", name, len(v.stored), len(shape))
+	if len(start) != len(v.Stored) || len(shape) != len(v.Stored) {
+		return nil, dataset.Malformed("%s has %d axes, where %d were expected", name, len(v.Stored), len(shape))
 	}
 	return f.readBlock(ctx, v, start, shape)
 }
@@ -71,13 +73,7 @@ func (f *File) readBlock(ctx context.Context, v variable, start, shape []int) ([
 	stride := count / height
 	for row, step := 0, max(1, slabSize/stride); row < height; row += step {
 		from[0], lengths[0] = first+uint(row), uint(min(step, height-row))
-		err := f.lib.call(func() error {
-			if err := f.lib.check(f.lib.getVaraDouble(v.group, v.id, &from[0], &lengths[0], &data[row*stride])); err != nil {
-				return err
-			}
-			f.unpack(v, data[row*stride:][:int(lengths[0])*stride])
-			return nil
-		})
+		_, err := f.do(ctx, request{Action: readNumbers, Variable: v, From: from, Lengths: lengths}, data[row*stride:][:int(lengths[0])*stride])
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
@@ -131,28 +127,23 @@ func (f *File) unpack(v variable, data []float64) {
 }
 
 func (f *File) readWords(v variable) (words []string, err error) {
-	count, err := f.count(append(slices.Clone(v.stored), max(1, v.letters)))
+	count, err := f.count(append(slices.Clone(v.Stored), max(1, v.Letters)))
 	if err != nil || count == 0 {
 		return nil, err
 	}
-	if v.kind == ncString && v.letters == 0 {
+	if v.Kind == ncString && v.Letters == 0 {
 		texts := make([]*byte, count)
-		err = f.lib.call(func() error {
-			if err := f.lib.check(f.lib.getVarString(v.group, v.id, &texts[0])); err != nil {
-				return err
-			}
-			words = f.takeStrings(texts)
-			return nil
-		})
-		return words, err
+		if err := f.lib.check(f.lib.getVarString(v.Group, v.ID, &texts[0])); err != nil {
+			return nil, err
+		}
+		return f.takeStrings(texts), nil
 	}
 	letters := make([]byte, count)
-	err = f.lib.call(func() error {
-		if v.letters > 0 {
-			return f.lib.hdf5.readFixedText(v.dataset, letters)
-		}
-		return f.lib.check(f.lib.getVarText(v.group, v.id, &letters[0]))
-	})
+	if v.Letters > 0 {
+		err = f.lib.hdf5.readFixedText(v.Dataset, letters)
+	} else {
+		err = f.lib.check(f.lib.getVarText(v.Group, v.ID, &letters[0]))
+	}
 	entries, _ := dataset.Count(v.Shape)
 	for padded := range slices.Chunk(letters, count/entries) {
 		word, _, _ := strings.Cut(string(padded), "\x00")

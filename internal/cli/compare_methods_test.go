@@ -88,8 +88,8 @@ func TestEveryMethodOnEveryProblem(t *testing.T) {
 					// Rounding sends a sampler down another path, so its answers agree only within their own uncertainty.
 					tolerance := 1e-4 * floats.Norm(result.X, 2)
 					if c.singular { // an iteration stops anywhere on a nearly flat stretch
- tolerance *= 10
-}
+						tolerance *= 10
+					}
 					if name == "auto" || name == "gibbs" {
 						lower, upper := result.Posterior.Marginals(0.9)
 						for _, j := range result.Unseen { // Their intervals have no upper end.

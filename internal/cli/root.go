@@ -15,6 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/retrodict/retrodict/format/netcdf"
 )
 
 // interruptGrace is how long an interrupted command may take to return before the process ends without it.
@@ -22,6 +24,7 @@ const interruptGrace = 400 * time.Millisecond
 
 // Main runs the command line of this process and returns its exit status.
 func Main() int {
+	netcdf.Isolate()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	done := make(chan int, 1)
