@@ -28,8 +28,8 @@ func hdf5Sample(t *testing.T) []byte {
 	return data
 }
 
-// solveDamaged runs the command on the data, which must give a result or one error that names the file.
-func solveDamaged(t *testing.T, data []byte) (message string) {
+// runDamaged runs the command on the data, which must give a result or one error that names the file.
+func runDamaged(t *testing.T, data []byte, command string) (message string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "damaged.h5")
 	if err := os.WriteFile(path, data, 0o600); err != nil {
@@ -38,7 +38,7 @@ func solveDamaged(t *testing.T, data []byte) (message string) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
 	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, "retrodict", "solve", path, "--method", "nnls")
+	cmd := exec.CommandContext(ctx, "retrodict", command, path)
 	cmd.Stderr = &stderr
 	err := cmd.Run()
 	message = stderr.String()
@@ -52,7 +52,7 @@ func TestHDF5GroupThatLinksToItself(t *testing.T) {
 	data := hdf5Sample(t)
 	// The superblock's entry for the root group is at byte 56. Copy it, but for its name, over the root's first link.
 	copy(data[bytes.Index(data, []byte("SNOD"))+16:], data[64:96])
-	if message := solveDamaged(t, data); !strings.Contains(message, "libnetcdf") {
+	if message := runDamaged(t, data, "solve"); !strings.Contains(message, "libnetcdf") {
 		t.Errorf("it said %q", message)
 	}
 }
@@ -62,7 +62,7 @@ func TestHDF5HeapThatNeverEnds(t *testing.T) {
 	data := hdf5Sample(t)
 	heap := bytes.Index(data, []byte("GCOL"))
 	clear(data[heap+16 : heap+int(binary.LittleEndian.Uint64(data[heap+8:]))])
-	if message := solveDamaged(t, data); !strings.Contains(message, "libnetcdf") {
+	if message := runDamaged(t, data, "inspect"); !strings.Contains(message, "libnetcdf") {
 		t.Errorf("it said %q", message)
 	}
 }

@@ -23,6 +23,9 @@ import (
 // childArgument is the whole command line of the child.
 const childArgument = "--serve-libnetcdf"
 
+// ErrStopped says that the child of [Isolate] ended at its work. No file that was open then can be read any further.
+var ErrStopped = errors.New("libnetcdf crashed, stalled or ran out of memory on the file")
+
 var isolation struct {
 	sync.Mutex
 	wanted bool
@@ -80,7 +83,7 @@ func errorKinds() []error {
 	return []error{dataset.ErrMalformed, dataset.ErrUnsupported, dataset.ErrTooLarge}
 }
 
-// relayed is an error that the child reported.
+// relayed is an error from the child.
 type relayed struct {
 	text string
 	kind error
@@ -108,8 +111,8 @@ func (c *child) ask(r request, into []float64) (got reply, err error) {
 		_ = c.process.Process.Kill() // most often it has ended already
 		_ = c.process.Wait()
 	}
-	return reply{}, dataset.Malformed("libnetcdf crashed, stalled or ran out of memory on the file: " +
-		"it is probably damaged, or has a group that links to itself; copy it again, or save the arrays on their own")
+	return reply{}, relayed{ErrStopped.Error() + ": it is probably damaged, or has a group that links to itself; " +
+		"copy it again, or save the arrays on their own", errors.Join(ErrStopped, dataset.ErrMalformed)}
 }
 
 // serve is the child. It returns when the parent has gone, or a request has used up its allowance.

@@ -102,7 +102,7 @@ func (lib *library) check(status int32) error {
 		return nil
 	case status == hdfError:
 		return dataset.Malformed("libnetcdf cannot read the file (%s): it is damaged or cut short, still open in another program, "+
-			"or in a newer HDF5 layout than the library knows; copy it again, or save it without libver='latest'", lib.strerror(status))
+			"too large for the memory, or in a newer HDF5 layout than the library knows; copy it again, or save it without libver='latest'", lib.strerror(status))
 	case status == notBuilt || status == noFilter:
 		return dataset.Unsupported("libnetcdf lacks a feature that the file needs (%s); save it with gzip compression or none", lib.strerror(status))
 	}

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format"
 	"github.com/retrodict/retrodict/format/cell"
+	"github.com/retrodict/retrodict/format/netcdf"
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/linop"
 	"github.com/retrodict/retrodict/report"
@@ -106,7 +108,7 @@ func inspect(ctx context.Context, spec string) (*inspection, error) {
 		} else {
 			err = found.addVariable(ctx, file, v)
 		}
-		if err != nil && (len(variables) == 1 || ctx.Err() != nil) {
+		if err != nil && (len(variables) == 1 || ctx.Err() != nil || errors.Is(err, netcdf.ErrStopped)) {
 			return nil, err
 		} else if err != nil {
 			note := strings.TrimPrefix(err.Error(), file.Spec(v.Name)+": ")
