@@ -10,6 +10,8 @@ import (
 	"github.com/retrodict/retrodict"
 )
 
+var negative = retrodict.Warning{Code: "negative", Message: "the sinogram is mostly negative, and matter only adds to a line integral; it needs −log of the transmission"}
+
 // doubts lists the signs that the sinogram is not what its geometry says. The slice is in the units of the readings.
 func (r *readings) doubts(method Method, s *Slice) (warnings []retrodict.Warning) {
 	warn := func(code, format string, args ...any) {
@@ -23,7 +25,7 @@ func (r *readings) doubts(method Method, s *Slice) (warnings []retrodict.Warning
 	case ends > 0.8 && float64(ends) > 1.1*stat.Mean(columns, nil)/float64(len(rows)):
 		warn("counts", "the sinogram is highest at the detector's ends, so it looks like raw counts; give the flat field, or take −log of the transmission")
 	case quantile(r.values, 0.5)+quantile(r.values, 0.05)+quantile(r.values, 0.95) < -0.5:
-		warn("negative", "the sinogram is mostly negative, and matter only adds to a line integral; it needs −log of the transmission")
+		warnings = append(warnings, negative)
 	case r.truncated():
 		warn("truncated", "the object reaches past the detector's ends, so its edges are reliable but the attenuation may be off by a smooth shade")
 	case method == Auto && s.Noise > 3*r.roughness() && s.Noise > 0.01:

@@ -153,6 +153,10 @@ func Reconstruct(ctx context.Context, scan *Scan, options *Options) (*Result, er
 	if err := cmp.Or(ctx.Err(), cmp.Or(failures...)); err != nil {
 		return nil, err
 	}
+	// A few slices of a stack may hold only air, and dip below zero.
+	if result.Method == Auto && !slices.ContainsFunc(doubts, func(d []retrodict.Warning) bool { return !slices.Contains(d, negative) }) {
+		return nil, fmt.Errorf("%s, or the method %s if the image may be negative", negative.Message, FBP)
+	}
 	for _, warning := range slices.Concat(doubts...) {
 		if !slices.ContainsFunc(result.Warnings, func(w retrodict.Warning) bool { return w.Code == warning.Code }) {
 			result.Warnings = append(result.Warnings, warning)

@@ -232,6 +232,19 @@ func TestAwkwardScansStayFinite(t *testing.T) {
 	}
 }
 
+func TestWrongSignIsRefusedUnlessTheMethodAllowsIt(t *testing.T) {
+	scan := simulate(phantom.Head(1), 30)
+	for i := range scan.Sinograms[0] {
+		scan.Sinograms[0][i] *= -1
+	}
+	if _, err := tomo.Reconstruct(t.Context(), scan, nil); err == nil || !strings.Contains(err.Error(), "mostly negative") {
+		t.Errorf("got the error %v", err)
+	}
+	if _, err := tomo.Reconstruct(t.Context(), scan, &tomo.Options{Method: tomo.FBP}); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestDoubtsNameTheCause(t *testing.T) {
 	head := phantom.Head(1)
 	transposed, counts, wrong := simulate(head, size), simulate(head, 30), simulate(head[2:], 60, over(360))
