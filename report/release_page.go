@@ -65,7 +65,7 @@ func (r Release) answer() []page.Block {
 		cards = append(cards, card)
 	}
 	if len(r.Totals) == 1 && r.Totals[0].Period != nil {
-		cards = append(cards, r.periodCards(*r.Totals[0].Period)...)
+		cards = append(cards, r.periodCards(r.Totals[0])...)
 	}
 	var text []string
 	if len(r.Totals) > 1 {
@@ -82,15 +82,23 @@ func (r Release) answer() []page.Block {
 	return []page.Block{cards, page.Paragraph(strings.Join(text, " "))}
 }
 
-func (r Release) periodCards(p release.Period) page.Cards {
-	if r.Case.Times == nil {
-		return page.Cards{{Label: "Began", Value: fmt.Sprintf("Step %d", p.First+1)}, {Label: "Ended", Value: fmt.Sprintf("Step %d", p.Last+1)}}
+func (r Release) periodCards(total release.Total) page.Cards {
+	p := *total.Period
+	began, ended := page.Card{Label: "Began", Value: fmt.Sprintf("Step %d", p.First+1)}, page.Card{Label: "Ended", Value: fmt.Sprintf("Step %d", p.Last+1)}
+	if r.Case.Times != nil {
+		card := func(label string, at time.Time) page.Card {
+			return page.Card{Label: label, Value: at.Format("2 Jan"), Unit: at.Format("15:04 UTC"), Notes: []string{at.Format("2006")}}
+		}
+		start, end := r.Case.Bounds(p)
+		began, ended = card(began.Label, start), card(ended.Label, end)
 	}
-	card := func(label string, at time.Time) page.Card {
-		return page.Card{Label: label, Value: at.Format("2 Jan"), Unit: at.Format("15:04 UTC"), Notes: []string{at.Format("2006")}}
+	if slices.Contains(total.Unseen, p.First-1) {
+		began.Notes = append(began.Notes, "Or earlier: the step before is unseen")
 	}
-	start, end := r.Case.Bounds(p)
-	return page.Cards{card("Began", start), card("Ended", end)}
+	if slices.Contains(total.Unseen, p.Last+1) {
+		ended.Notes = append(ended.Notes, "Or later: the step after is unseen")
+	}
+	return page.Cards{began, ended}
 }
 
 func (r Release) limits() []page.Block {
