@@ -10,7 +10,7 @@ import (
 	"github.com/retrodict/retrodict"
 )
 
-var negative = retrodict.Warning{Code: "negative", Message: "the sinogram is mostly negative, and matter only adds to a line integral; it needs −log of the transmission"}
+const negativeCause = "the sinogram is mostly negative, and matter only adds to a line integral; it needs −log of the transmission"
 
 // doubts lists the signs that the sinogram is not what its geometry says. The slice is in the units of the readings.
 func (r *readings) doubts(method Method, s *Slice) (warnings []retrodict.Warning) {
@@ -24,14 +24,23 @@ func (r *readings) doubts(method Method, s *Slice) (warnings []retrodict.Warning
 		warn("transposed", "the sinogram looks transposed: its columns have equal sums, as views do, and its rows do not; it needs one row a view")
 	case ends > 0.8 && float64(ends) > 1.1*stat.Mean(columns, nil)/float64(len(rows)):
 		warn("counts", "the sinogram is highest at the detector's ends, so it looks like raw counts; give the flat field, or take −log of the transmission")
-	case quantile(r.values, 0.5)+quantile(r.values, 0.05)+quantile(r.values, 0.95) < -0.5:
-		warnings = append(warnings, negative)
+	case r.negative():
+		warn("negative", negativeCause)
 	case r.truncated():
 		warn("truncated", "the object reaches past the detector's ends, so its edges are reliable but the attenuation may be off by a smooth shade")
 	case method == Auto && s.Noise > 3*r.roughness() && s.Noise > 0.01:
 		warn("misfit", "the image misses the readings by %.0f times their noise; check the axis, the angles, the geometry and the image size", s.Noise/r.roughness())
 	}
 	return warnings
+}
+
+func (r *readings) negative() bool {
+	return quantile(r.values, 0.5)+quantile(r.values, 0.05)+quantile(r.values, 0.95) < -0.5
+}
+
+// wrongSign reports a negative shadow with air beside it. An empty slice with an offset has none.
+func (r *readings) wrongSign() bool {
+	return r.negative() && math.Abs(float64(r.endReading())) < airShare
 }
 
 // totals returns the sum of each view and of each column.

@@ -129,7 +129,7 @@ func Reconstruct(ctx context.Context, scan *Scan, options *Options) (*Result, er
 	}
 	count := len(scan.Sinograms)
 	result := &Result{Method: cmp.Or(options.Method, Auto), Slices: make([]Slice, count)}
-	failures, doubts := make([]error, count), make([][]retrodict.Warning, count)
+	failures, doubts, wrongSign := make([]error, count), make([][]retrodict.Warning, count), make([]bool, count)
 	var reporting sync.Mutex
 	var done float64
 	advance := func(share float64) {
@@ -145,6 +145,7 @@ func Reconstruct(ctx context.Context, scan *Scan, options *Options) (*Result, er
 			return
 		}
 		data := newReadings(scan.Geometry, scan.Sinograms[i])
+		wrongSign[i] = data.wrongSign()
 		if result.Slices[i], failures[i] = reconstructSlice(ctx, data, result.Method, options.Levels, advance); failures[i] == nil {
 			doubts[i] = data.doubts(result.Method, &result.Slices[i])
 			result.Slices[i].restoreUnits(scan.Sinograms[i], data.unit, scan.Pixel, result.Method)
@@ -154,8 +155,8 @@ func Reconstruct(ctx context.Context, scan *Scan, options *Options) (*Result, er
 		return nil, err
 	}
 	// A few slices of a stack may hold only air, and dip below zero.
-	if result.Method == Auto && !slices.ContainsFunc(doubts, func(d []retrodict.Warning) bool { return !slices.Contains(d, negative) }) {
-		return nil, fmt.Errorf("%s, or the method %s if the image may be negative", negative.Message, FBP)
+	if result.Method == Auto && !slices.Contains(wrongSign, false) {
+		return nil, fmt.Errorf("%s, or the method %s if the image may be negative", negativeCause, FBP)
 	}
 	for _, warning := range slices.Concat(doubts...) {
 		if !slices.ContainsFunc(result.Warnings, func(w retrodict.Warning) bool { return w.Code == warning.Code }) {
