@@ -45,11 +45,11 @@ type search struct {
 	done, total float64 // in pixels
 }
 
-// estimate finds the kernel, and says whether it fits only loosely.
-func estimate(ctx context.Context, picture *source, radius int, method Method, progress func(float64)) (kernel plane, doubtful bool, err error) {
+// estimate finds the kernel, and says how far it may be off.
+func estimate(ctx context.Context, picture *source, radius int, method Method, progress func(float64)) (kernel plane, allow leeway, err error) {
 	e, err := gather(ctx, picture, method)
 	if err != nil {
-		return plane{}, false, err
+		return plane{}, leeway{}, err
 	}
 	best := (&search{evidence: e, method: method, radius: radius, progress: progress}).run(ctx)
 	// A long blur that the spectrum plainly has and the edges do not support may be a wrong turn at a
@@ -63,8 +63,8 @@ func estimate(ctx context.Context, picture *source, radius int, method Method, p
 			best = again
 		}
 	}
-	k, doubtful := best.kernel, best.contradicted() || best.slippery() && best.score > 2*plain
-	return normalised(framed(k, min(radius, k.w/2), min(radius, k.h/2))), doubtful, ctx.Err()
+	kernel = normalised(framed(best.kernel, min(radius, best.kernel.w/2), min(radius, best.kernel.h/2)))
+	return kernel, leewayOf(best, kernel, e.image), ctx.Err()
 }
 
 // run starts at the scale where the largest kernel allowed is a few pixels wide, and lets the support
@@ -91,10 +91,11 @@ func (s *search) run(ctx context.Context) candidate {
 			s.weed(depth)
 		}
 	}
-	if s.method == Auto && s.proven.pix == nil && s.candidates[0].score > plain {
+	best := s.candidates[0]
+	if s.method == Auto && s.proven.pix == nil && (best.score > plain || best.contradicted()) {
 		return candidate{kernel: identity()}
 	}
-	return s.candidates[0]
+	return best
 }
 
 // scale returns the size of a level against the picture's.
@@ -159,9 +160,13 @@ func (s *search) refine(ctx context.Context, depth int) {
 			verdicts[i] = l.judge(ctx, c.kernel)
 		}
 	})
-	s.candidates = tasks[:count]
-	for i, v := range verdicts[:count] {
-		s.candidates[i].score, s.candidates[i].energy = v.against(verdicts[count])
+	for i, c := range tasks[:count] {
+		c.score, c.energy = verdicts[i].against(verdicts[count])
+		// Among the faint edges of the full size, a fine pattern can scatter a sound kernel into dots.
+		if start := s.candidates[i]; depth == 0 && c.contradicted() && c.score > plain && !start.slippery() && start.score < plain {
+			c.kernel = start.kernel
+		}
+		s.candidates[i] = c
 	}
 }
 

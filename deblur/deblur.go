@@ -105,11 +105,11 @@ func Restore(ctx context.Context, picture *dataset.Picture, options *Options) (*
 	if source.missing > 0 {
 		result.warn("missing-pixels", "the picture has %s with NaN or infinity, filled in from around them", english.Count(source.missing, "sample"))
 	}
-	kernel, band, estimating := plane{}, 1.0, 0.0
+	kernel, allow, estimating := plane{}, leeway{}, 0.0
 	if result.Blind {
 		// The search works on a window of bounded size, so its share falls as pictures grow.
 		estimating = min(0.85, max(0.2, 2e6/float64(len(picture.Planes)*len(result.Fit))))
-		kernel, band, err = result.findKernel(ctx, source, o, func(done float64) { o.Progress(estimating * done) })
+		kernel, allow, err = result.findKernel(ctx, source, o, func(done float64) { o.Progress(estimating * done) })
 	} else {
 		kernel, err = o.Kernel.plane()
 	}
@@ -118,7 +118,7 @@ func Restore(ctx context.Context, picture *dataset.Picture, options *Options) (*
 	}
 	result.Kernel = Kernel{kernel.w, kernel.h, kernel.pix}
 	if len(kernel.pix) > 1 || source.missing > 0 {
-		err = result.restoreTiles(ctx, source, kernel, band, func(done float64) { o.Progress(estimating + (1-estimating)*done) })
+		err = result.restoreTiles(ctx, source, kernel, allow, func(done float64) { o.Progress(estimating + (1-estimating)*done) })
 	}
 	if err != nil {
 		return nil, err
@@ -157,36 +157,31 @@ const (
 	sharpSpread = 1.2
 )
 
-// findKernel estimates the blur, and warns where the estimate has its limits. It also returns the band
-// in which to measure the noise.
-func (r *Result) findKernel(ctx context.Context, s *source, o Options, progress func(float64)) (kernel plane, band float64, err error) {
+// findKernel estimates the blur, and warns where the estimate has its limits.
+func (r *Result) findKernel(ctx context.Context, s *source, o Options, progress func(float64)) (kernel plane, allow leeway, err error) {
 	radius := min(min(s.w, s.h)/8, largestRadius)
 	if o.KernelSize > 0 {
 		radius = (o.KernelSize - 1) / 2
 	}
 	if min(s.w, s.h) < smallestSide {
 		r.warn("too-small", "the picture is left as it is: finding a blur takes at least %d × %[1]d pixels; give the kernel if it is known", smallestSide)
-		return identity(), 1, nil
+		return identity(), leeway{}, nil
 	}
-	kernel, doubtful, err := estimate(ctx, s, radius, o.Method, progress)
+	kernel, allow, err = estimate(ctx, s, radius, o.Method, progress)
 	if err != nil {
-		return plane{}, 0, err
+		return plane{}, leeway{}, err
 	}
 	if spreadOf(kernel) < sharpSpread {
 		r.warn("no-blur", "no blur common to the whole picture was found, so the picture is left as it is")
-		return identity(), 1, nil
+		return identity(), leeway{}, nil
 	}
-	// The errors of an estimate lie at frequencies that fall with its length. They count as noise.
-	const shortSpread = 8
-	band = min(1, math.Pow(shortSpread/spreadOf(kernel), 2))
-	if doubtful {
-		band /= 2
+	if allow.doubtful {
 		r.warn("uncertain-kernel", "the blur that was found fits only loosely: the picture has few clear edges, or its blur changes from place to place; compare the result with the original")
 	}
 	if inner := framed(kernel, radius-1, radius-1); vec.Sum(inner.pix) < 0.98 {
 		r.warn("kernel-at-limit", "the blur fills the %d × %[1]d pixels that were searched, and may be longer; try a larger kernel size", 2*radius+1)
 	}
-	return kernel, band, nil
+	return kernel, allow, nil
 }
 
 // Kernel is a point spread function, stored row by row: the picture of one point of light. Its centre

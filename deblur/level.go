@@ -30,8 +30,14 @@ type level struct {
 }
 
 func newLevel(image, trust plane, rim int, plan schedule) *level {
-	l := &level{canvas: newCanvas(image.w+rim, image.h+rim), schedule: plan}
-	l.load(image, image, trust)
+	c := newCanvas(image.w+rim, image.h+rim)
+	c.load(image, image, trust)
+	return levelOn(c, plan)
+}
+
+// levelOn returns a level that works on a loaded canvas.
+func levelOn(c *canvas, plan schedule) *level {
+	l := &level{canvas: c, schedule: plan}
 	l.data, l.sketch = l.plan.NewSpectrum(), l.plan.NewSpectrum()
 	l.across, l.down, l.work = l.newPlane().pix, l.newPlane().pix, l.newPlane().pix
 	l.optics, l.emphasis = make([]float32, len(l.power)), make([]float32, len(l.power))

@@ -96,6 +96,11 @@ func (p plane) soften(times int) {
 	}
 }
 
+// pooled returns a smooth local mean of p, over about side × side pixels.
+func (p plane) pooled(side float64) plane {
+	return p.resampled(max(1, int(float64(p.w)/side)), max(1, int(float64(p.h)/side)), 1/side).resampled(p.w, p.h, side)
+}
+
 // bridge fills the rim around the w × h part at (x, y) with ramps from each border to the opposite
 // one, so that the plane wraps around without a jump.
 func (p plane) bridge(x, y, w, h int) {

@@ -12,7 +12,11 @@ import (
 )
 
 // model is the noise and the prior of one channel, on the working scale.
-type model struct{ sigma, weight float64 }
+type model struct {
+	sigma, weight float64
+	// unabsorbed is the error of the kernel that sigma does not cover, up to as much again.
+	unabsorbed float64
+}
 
 // textbook is what the classical scheme assumes of every picture.
 var textbook = model{sigma: 0.01, weight: 20}
@@ -76,8 +80,17 @@ func (r *restorer) run(ctx context.Context, m model) (model, error) {
 		// Stars and fine patterns pass for noise in the spectrum, but they leave most pixels calm.
 		most := max(0.01, 8*grain(r.sharp, r.seen))
 		m.sigma = max(quietest, min(max(r.measureNoise(1), r.measureNoise(3)), most))
-		if r.band < 1 { // In a low band the scene leaks into the measure, hence the bound.
-			m.sigma = max(textbook.sigma, m.sigma, min(r.measureNoise(r.band), 4*m.sigma))
+		if band := r.leeway.band(); band < 1 {
+			// In a low band the scene leaks into the measure, hence the bound.
+			bound := 4 * m.sigma
+			if r.leeway.trails { // The largest errors are weighed down where they lie.
+				bound /= 2
+			}
+			measured := r.measureNoise(band)
+			m.sigma = max(textbook.sigma, m.sigma, min(measured, bound))
+			if r.leeway.long() && !r.leeway.trails {
+				m.unabsorbed = min(m.sigma, max(0, measured-m.sigma))
+			}
 		}
 	}
 	const typicalSlope = 0.05
@@ -101,10 +114,16 @@ func (r *restorer) run(ctx context.Context, m model) (model, error) {
 		}
 	}
 	m.weight = r.prior.Weight
-	if r.result.Method == Auto {
-		return m, r.polish(ctx, m)
+	if r.result.Method == MAP {
+		return m, nil
 	}
-	return m, nil
+	if err := r.polish(ctx, m); err != nil {
+		return m, err
+	}
+	if m.unabsorbed > 0 {
+		r.calm(ctx, m.unabsorbed)
+	}
+	return m, ctx.Err()
 }
 
 // solve moves the scene toward its posterior mean. It returns the precision that the data give a
@@ -126,6 +145,9 @@ func (r *restorer) weigh(sigma float64) {
 	forgive(r.residual.pix, r.observed.pix, float32(1/sigma))
 	r.noise.Sigma = sigma
 	r.noise.Adapt(r.residual.pix)
+	if r.leeway.trails {
+		r.discountTrails(sigma)
+	}
 }
 
 // polish brings back the texture that total variation flattens. It alternates between shrinking the

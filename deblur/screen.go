@@ -36,26 +36,21 @@ func screen(image, seen plane, allowed allowance) plane {
 	// A pixel next to a stuck one stands out a quarter as far, and is sound.
 	around := append(append(make([]float32, w), height.pix...), make([]float32, w)...)
 	limit := max(allowed.scene, 8*quantile(sample(height.pix), 0.75))
-	clearPeaks(sound.pix, height.pix, around[w-1:], around[w+1:], around, around[2*w:], image.pix, image.local().pix, limit, allowed.point)
+	clearPeaks(sound.pix, height.pix, around[w-1:], around[w+1:], around, around[2*w:], image.pix, image.pooled(cell).pix, limit, allowed.point)
 	const crowded = 0.12 // the share of a cell
 	broken := height
 	vec.Sub(broken.pix, seen.pix, sound.pix)
 	if vec.Sum(broken.pix) < crowded*cell*cell {
 		return sound
 	}
-	density := broken.local()
+	density := broken.pooled(cell)
 	broken.soften(5)
 	clearPatches(seen.pix, sound.pix, broken.pix, density.pix, crowded)
 	return sound
 }
 
-// cell is the side of the neighbourhood that [plane.local] averages over.
+// cell is the side of the neighbourhood that a pixel is compared with.
 const cell = 8
-
-// local returns a smooth local mean of p, whose sides are at least a cell.
-func (p plane) local() plane {
-	return p.resampled(p.w/cell, p.h/cell, 1.0/cell).resampled(p.w, p.h, cell)
-}
 
 func allowanceOf(kernel plane) allowance {
 	k := framed(kernel, kernel.w/2+2, kernel.h/2+2)

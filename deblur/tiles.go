@@ -73,7 +73,7 @@ type tiling struct {
 	result    *Result
 	source    *source
 	kernel    plane
-	band      float64     // see [canvas.measureNoise]
+	leeway    leeway
 	restorers []*restorer // one a worker
 
 	lock       sync.Mutex // guards result.Fit and what follows
@@ -82,7 +82,7 @@ type tiling struct {
 }
 
 // restoreTiles fills the result's picture. All tiles of a channel share one model, so no seam shows.
-func (r *Result) restoreTiles(ctx context.Context, s *source, kernel plane, band float64, progress func(float64)) error {
+func (r *Result) restoreTiles(ctx context.Context, s *source, kernel plane, allow leeway, progress func(float64)) error {
 	tiles, channels := tilesOf(s.w, s.h, kernel), len(s.Planes)
 	models := make([]model, channels)
 	var pilots []tile
@@ -93,7 +93,7 @@ func (r *Result) restoreTiles(ctx context.Context, s *source, kernel plane, band
 			pilots = append(pilots, tiles[(i+len(tiles)/2)%len(tiles)])
 		}
 	}
-	t := &tiling{result: r, source: s, kernel: kernel, band: band, restorers: make([]*restorer, parallel.Workers()), progress: progress}
+	t := &tiling{result: r, source: s, kernel: kernel, leeway: allow, restorers: make([]*restorer, parallel.Workers()), progress: progress}
 	t.jobs = (len(pilots) + len(tiles)) * channels
 	if pilots != nil {
 		models = t.each(ctx, pilots, models, func(*restorer, int, tile) {})
@@ -141,6 +141,7 @@ func (t *tiling) each(ctx context.Context, tiles []tile, models []model, use fun
 	means := make([]model, len(models))
 	for job, m := range found {
 		means[job%len(models)].sigma += m.sigma / float64(len(tiles))
+		means[job%len(models)].unabsorbed += m.unabsorbed / float64(len(tiles))
 		means[job%len(models)].weight += 1 / m.weight / float64(len(tiles))
 	}
 	for channel := range means {
