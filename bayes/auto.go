@@ -31,17 +31,16 @@ func (Auto) Name() string { return "auto" }
 // autoRun is one run of [Auto].
 type autoRun struct {
 	sampling
-	problem  *retrodict.Problem
-	settings retrodict.Settings
-	errors   *noise.Model
-	profiles []*profile.Chain
+	problem    *retrodict.Problem
+	settings   retrodict.Settings
+	errors     *noise.Model
+	likelihood *profile.Likelihood
+	profiles   []*profile.Chain
 
 	// Small problems get more sweeps, which cost next to nothing.
 	roundSweeps int // to follow a new likelihood, and as many again to learn from
 	kept        int // draws of each chain
 	limit       int
-
-	strength, visibility []float64
 }
 
 // Estimate implements [retrodict.Method].
@@ -67,18 +66,19 @@ func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retro
 	if err != nil {
 		return nil, err
 	}
+	seen := newView(p, r.likelihood, r.draws)
 	result := &retrodict.Result{
 		Converged: converged, Iterations: r.sweeps, Posterior: r.draws, Learned: errs.Describe(), Traces: r.traces(),
-		Visibility: r.visibility, Faulty: errs.Faulty(), Warnings: errs.Warnings(), Background: errs.Background(r.draws.mean()),
+		Visibility: seen.visibility, Faulty: errs.Faulty(), Warnings: errs.Warnings(), Background: errs.Background(r.draws.mean()),
 	}
 	result.Learned["rhat"] = r.rhat
-	holdUnseen(r.draws, r.visibility, p.FirstGuess)
+	seen.hold(r.draws, p.FirstGuess)
 	result.X, result.Ratios = summarise(r.draws, r.layout), judgeRatios(r.draws, r.layout)
 	// The common factor is independent of all else, so it joins the draws last, evenly spaced to add no noise of its own.
 	for i, rank := range rng.Perm(r.draws.Rows) {
 		floats.Scale(math.Exp(r.doubt*deviations(float64(2*rank+1)/float64(r.draws.Rows)-1)), r.draws.Row(i))
 	}
-	holdUnseen(r.draws, r.visibility, p.FirstGuess)
+	seen.hold(r.draws, p.FirstGuess)
 	return result, nil
 }
 
@@ -109,7 +109,7 @@ func (r *autoRun) sample(ctx context.Context) (converged bool, err error) {
 	return r.run(ctx, r.kept, r.limit, r.settings)
 }
 
-// warmUp learns the errors in rounds until they settle, and then decides which steps are seen.
+// warmUp learns the errors in rounds until they settle, and then decides which steps the chains have to agree on.
 // It returns the signal-to-noise ratio of the plainest step.
 func (r *autoRun) warmUp(ctx context.Context) (signal float64, err error) {
 	const mostRounds = 40
@@ -137,10 +137,10 @@ func (r *autoRun) warmUp(ctx context.Context) (signal float64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	r.doubt, r.weights = r.errors.Describe()["common_error"], slices.Clone(r.strength)
-	r.visibility = visibilityOf(r.problem, r.strength, recent)
+	r.doubt, r.weights = r.errors.Describe()["common_error"], slices.Clone(r.likelihood.Strength())
+	held := newView(r.problem, r.likelihood, recent).held
 	for j, v := range recent.mean() {
-		if signal = max(signal, math.Abs(v)*r.strength[j]); r.visibility[j] < retrodict.Noticed {
+		if signal = max(signal, math.Abs(v)*r.weights[j]); held[j] {
 			r.weights[j] = 0
 		}
 	}
@@ -153,14 +153,13 @@ func (r *autoRun) renewLikelihood(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	likelihood := profile.NewLikelihood(r.layout, curvature, slope)
-	r.strength = likelihood.Strength()
+	r.likelihood = profile.NewLikelihood(r.layout, curvature, slope)
 	for _, c := range r.profiles {
-		c.SetLikelihood(likelihood)
+		c.SetLikelihood(r.likelihood)
 	}
 	model := profile.Model{Layout: r.layout, Signed: r.problem.AllowNegative, Guess: r.problem.FirstGuess}
 	for len(r.profiles) < chainCount {
-		c := profile.NewChain(model, likelihood, rand.New(rand.NewPCG(r.settings.Seed, uint64(len(r.profiles)+1))))
+		c := profile.NewChain(model, r.likelihood, rand.New(rand.NewPCG(r.settings.Seed, uint64(len(r.profiles)+1))))
 		r.profiles, r.chains = append(r.profiles, c), append(r.chains, c)
 	}
 	return nil

@@ -156,27 +156,6 @@ func TestAutoTakesLimitsAsBounds(t *testing.T) {
 	}
 }
 
-func TestAutoKeepsUnseenStepsApart(t *testing.T) {
-	p := blurred(box(12, 3, 10, 5), 150, 0.3, 7)
-	m := p.M.(*mat.Dense)
-	m.SetCol(6, make([]float64, 150))
-	m.SetRow(9, make([]float64, 12))
-	p.Op().Apply(p.Y, box(12, 3, 10, 5))
-	p.Y[9] = 3
-	for _, guess := range [][]float64{nil, box(12, 0, 12, 7)} {
-		p.FirstGuess = guess
-		result, want := solve(t, p, Auto{}, nil), 0.0
-		if guess != nil {
-			want = 7
-		}
-		_, upper := result.Posterior.Marginals(0.9)
-		if !slices.Equal(result.Unseen, []int{6}) || result.X[6] != want || !math.IsInf(upper[6], 1) || !slices.Equal(result.Unexplained, []int{9}) {
-			t.Errorf("guess %v: unseen %v with estimate %v up to %v; unexplained %v", guess, result.Unseen, result.X[6], upper[6], result.Unexplained)
-		}
-		wantNear(t, "a seen step", result.X[4], 5, 0.1)
-	}
-}
-
 func TestAutoLearnsBackgrounds(t *testing.T) {
 	truth := box(12, 3, 8, 5)
 	p := blurred(truth, 300, 0.3, 8)

@@ -10,46 +10,8 @@ import (
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/bayes/internal/profile"
 	"github.com/retrodict/retrodict/internal/dense"
-	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/internal/parallel"
 )
-
-// visibilityOf is [retrodict.Layout.Visibility], except that a step is also seen when the readings show
-// its own estimate plainly, or would show its first guess.
-func visibilityOf(p *retrodict.Problem, strength []float64, d draws) []float64 {
-	const plainly = 1.5 // times what is noticed
-	layout, median, column := p.Layout(), make([]float64, d.Cols), make([]float64, d.Rows)
-	for j := range median {
-		median[j] = order.Quantile(d.column(column, j), 0.5)
-	}
-	visibility, family := layout.Visibility(strength, median), layout.Families()
-	for species, root := range family {
-		for step := range layout.Steps {
-			j := layout.Index(species, step)
-			size := math.Abs(median[j]) / plainly
-			if p.FirstGuess != nil {
-				size = max(size, math.Abs(p.FirstGuess[j]))
-			}
-			for other, its := range family {
-				if k := layout.Index(other, step); its == root {
-					visibility[k] = max(visibility[k], strength[j]*size)
-				}
-			}
-		}
-	}
-	return visibility
-}
-
-// holdUnseen replaces what the prior alone drew for unseen steps by the first guess, or by 0.
-func holdUnseen(d draws, visibility, guess []float64) {
-	for j, v := range visibility {
-		for i := 0; v < retrodict.Noticed && i < d.Rows; i++ {
-			if d.Row(i)[j] = 0; guess != nil {
-				d.Row(i)[j] = guess[j]
-			}
-		}
-	}
-}
 
 // summarise returns the estimate: for each step, the mean of half its draws in order of size. It is the middle half,
 // moved up or down for a whole family of species until their steps sum to their mean total, tails clipped. Unlike the mean this is

@@ -26,7 +26,7 @@ func main() {
 	only := flag.String("methods", "auto,tikhonov,lasso,published", "methods to score")
 	flag.Parse()
 	ctx := context.Background()
-	sets := []set{{"mixtures", 36, mixture}, {"one tracer", 30, tracer}}
+	sets := []set{{"mixtures", 36, mixture}, {"one tracer", 30, tracer}, {"fine steps", 30, fine}}
 	if folder := os.Getenv("RETRODICT_DATA"); folder != "" {
 		sets = append(sets, set{"shifted Ru-106", 30, shiftedRuthenium(folder)}, set{"ETEX", 1, etex(folder)})
 	}

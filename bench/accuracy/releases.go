@@ -7,7 +7,9 @@ import (
 	"path/filepath"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
+	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/release/plume"
 )
@@ -67,6 +69,27 @@ func tracer(ctx context.Context, seed uint64, index int) (*release.Case, error) 
 	e.Actual = e.Modelled.Perturbed(rng, 1+float64(index%3)/2)
 	e.Truth = placed(rng, index, e.Steps, 3, 20)
 	return release.Simulate(ctx, e)
+}
+
+// fine has a true matrix and noisy readings of very unequal strength, with so many steps that few show by themselves.
+func fine(_ context.Context, seed uint64, index int) (*release.Case, error) {
+	rng, steps := rand.New(rand.NewPCG(seed, uint64(index))), 60<<(index%3)
+	rows, width := steps<<(index%2), float64(steps)/[...]float64{60, 10}[index%2]
+	m := mat.NewDense(rows, steps, nil)
+	for i := range rows {
+		middle, size := float64(steps)*rng.Float64(), math.Exp(rng.NormFloat64())
+		for j := range steps {
+			m.Set(i, j, size*math.Exp(-math.Pow((float64(j)-middle)/width, 2)))
+		}
+	}
+	c := &release.Case{Problem: retrodict.Problem{M: m, Y: make([]float64, rows)}, Truth: make([]float64, steps)}
+	copy(c.Truth[rng.IntN(steps/2):], history(rng, index, steps/4+rng.IntN(steps/4)))
+	c.Op().Apply(c.Y, c.Truth)
+	floor := 0.03 * floats.Sum(c.Y) / float64(rows)
+	for i, v := range c.Y {
+		c.Y[i] = v*(1+0.25*rng.NormFloat64()) + floor*rng.NormFloat64()
+	}
+	return c, nil
 }
 
 // shiftedRuthenium carries invented releases with a matrix whose stations were moved by one cell or one step, and inverts with the plain one.

@@ -89,7 +89,7 @@ func solver(ctx context.Context, variant string, problem retrodict.Problem) func
 		"ard": bayes.ARD{}, "ridge": bayes.Ridge{}, "ols": penalty.OLS{}, "nnls": penalty.NNLS{}, "lasso": penalty.Lasso{},
 		"tikhonov": penalty.Tikhonov{}, "tikhonov with ratios": penalty.Tikhonov{Alpha: 1}, "lp": penalty.Lp{P: 1.5, Alpha: 1},
 	}[variant]
-	var settings retrodict.Settings
+	settings := retrodict.Settings{Seed: 1}
 	switch variant {
 	case "ard", "ridge", "tikhonov":
 		problem.AllowNegative = true

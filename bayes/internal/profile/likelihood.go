@@ -54,6 +54,18 @@ func NewLikelihood(layout retrodict.Layout, curvature dense.Matrix, slopeAtZero 
 // Strength returns the signal-to-noise ratio that one unit of each unknown gives.
 func (l *Likelihood) Strength() []float64 { return l.strength }
 
+// Signal returns the signal-to-noise ratio that some of the unknowns give together, at their values in x.
+func (l *Likelihood) Signal(x []float64, unknowns []int) float64 {
+	var square float64
+	for _, i := range unknowns {
+		row := l.curvature.Row(i)
+		for _, j := range unknowns {
+			square += x[i] * row[j] * x[j]
+		}
+	}
+	return math.Sqrt(max(0, square))
+}
+
 // bestMultiple returns the factor by which a shape fits best, but no less than would just be noticed.
 // Signed unknowns may cancel in any one shape, so each is fitted alone.
 func (l *Likelihood) bestMultiple(shape []float64, signed bool) float64 {
