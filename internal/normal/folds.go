@@ -11,24 +11,32 @@ import (
 // BuildFolds is [Build] for count sets of rows at once, still in one pass. Row i belongs to set fold[i],
 // or to the first when fold is nil.
 func BuildFolds(ctx context.Context, m linop.RowReader, y, scale []float64, fold []int, count int) ([]*Equations, error) {
+	sums := make([]*Equations, count)
+	return sums, fill(ctx, sums, m, y, scale, fold)
+}
+
+// fill adds the rows to the sums, and creates those that are nil.
+func fill(ctx context.Context, sums []*Equations, m linop.RowReader, y, scale []float64, fold []int) error {
 	rows, cols := m.Dims()
-	parts := make([]foldSums, 1)
+	parts, count := make([]foldSums, 1), len(sums)
 	if cols <= narrow {
 		// Each set of each part has a sum to clear and to add, which takes some hundred rows to pay for.
 		parts = make([]foldSums, min(maxParts, 1+rows*cols*cols/partWork, 1+rows/(512*count)))
 	}
 	parallel.For(len(parts), func(_, k int) {
-		parts[k] = foldSums{y: y, scale: scale, fold: fold, sums: make([]*Equations, count)}
+		if parts[k] = (foldSums{y: y, scale: scale, fold: fold, sums: sums}); k > 0 {
+			parts[k].sums = make([]*Equations, count)
+		}
 		parts[k].add(ctx, m, k*rows/len(parts), (k+1)*rows/len(parts), len(parts) == 1)
 	})
 	for _, part := range parts[1:] {
-		for f, sum := range parts[0].sums {
+		for f, sum := range sums {
 			sum.Gram.AddScaled(1, part.sums[f].Gram)
 			dense.Axpy(sum.RHS, 1, part.sums[f].RHS)
 			sum.YY += part.sums[f].YY
 		}
 	}
-	return parts[0].sums, ctx.Err()
+	return ctx.Err()
 }
 
 type foldSums struct {
@@ -51,8 +59,10 @@ func (s *foldSums) take(i int) (set int, scale float64) {
 
 func (s *foldSums) add(ctx context.Context, m linop.RowReader, from, to int, threads bool) {
 	rows, cols := m.Dims()
-	for f := range s.sums {
-		s.sums[f] = &Equations{Gram: dense.NewSymmetric(cols), RHS: make([]float64, cols)}
+	for f, sum := range s.sums {
+		if sum == nil {
+			s.sums[f] = &Equations{Gram: dense.NewSymmetric(cols), RHS: make([]float64, cols)}
+		}
 	}
 	// The dense kernel is some hundred times quicker an entry, so it wins above a twentieth filled.
 	if sparse, ok := m.(*linop.Sparse); ok && len(sparse.Values) < rows*cols/20 {

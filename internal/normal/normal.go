@@ -25,6 +25,17 @@ const (
 
 // Build returns the normal equations. A nil scale means 1 for each row, and rows scaled by 0 cost nothing.
 func Build(ctx context.Context, m linop.RowReader, y, scale []float64) (*Equations, error) {
-	sums, err := BuildFolds(ctx, m, y, scale, nil, 1)
+	return Rebuild(ctx, nil, m, y, scale)
+}
+
+// Rebuild is [Build] in the memory of earlier equations of the same size, unless those are nil.
+func Rebuild(ctx context.Context, earlier *Equations, m linop.RowReader, y, scale []float64) (*Equations, error) {
+	if earlier != nil {
+		earlier.Gram.Zero()
+		clear(earlier.RHS)
+		earlier.YY = 0
+	}
+	sums := []*Equations{earlier}
+	err := fill(ctx, sums, m, y, scale, nil)
 	return sums[0], err
 }

@@ -27,12 +27,13 @@ func TestDenseAndSparseAgreeWithGonum(t *testing.T) {
 	joined.Apply(func(i, _ int, v float64) float64 { return scale[i] * v }, &joined)
 	want.Mul(joined.T(), &joined)
 
-	for _, m := range []linop.Matrix{sparse, linop.AsMatrix(mat.DenseCopyOf(sparse))} {
+	var got *Equations // each matrix takes over the memory of the one before
+	for _, m := range []linop.Matrix{sparse, linop.AsMatrix(mat.DenseCopyOf(sparse)), sparse} {
 		if gap := linop.AdjointError(m, 1); gap > 1e-14 {
 			t.Errorf("%T: adjoint error %g", m, gap)
 		}
-		got, err := Build(t.Context(), m, y, scale)
-		if err != nil {
+		var err error
+		if got, err = Rebuild(t.Context(), got, m, y, scale); err != nil {
 			t.Fatal(err)
 		}
 		gap := math.Abs(got.YY - want.At(cols, cols))

@@ -50,7 +50,7 @@ func (w *whitened) RowBlock(buffer []float64, from, to int) []float64 {
 }
 
 // Likelihood returns the curvature of the log likelihood in x and its slope at x = 0, with the background and the
-// ensemble integrated out. The next call reuses the curvature's memory.
+// ensemble integrated out. The next call reuses the memory of both.
 func (m *Model) Likelihood(ctx context.Context) (curvature dense.Matrix, slope []float64, err error) {
 	w := &whitened{m, m.covariance.sizes(), make([]float64, len(m.readings))}
 	t := m.transport(&w.sizes)
@@ -64,14 +64,13 @@ func (m *Model) Likelihood(ctx context.Context) (curvature dense.Matrix, slope [
 	if m.estimate == nil && m.limited < len(m.readings) {
 		trust = slices.Repeat([]float64{10}, len(m.readings))
 	}
-	equations, err := normal.Build(ctx, w, w.targets, trust)
-	if err != nil {
+	if m.equations, err = normal.Rebuild(ctx, m.equations, w, w.targets, trust); err != nil {
 		return curvature, nil, err
 	}
-	if size := len(equations.RHS); m.curvature.Data == nil {
+	if size := len(m.equations.RHS); m.curvature.Data == nil {
 		m.curvature = dense.New(size, size)
 	}
-	equations.Gram.Store(m.curvature)
-	m.balance(t, m.curvature, equations.RHS)
-	return m.nuisance.integrateOut(m.curvature, equations.RHS)
+	m.equations.Gram.Store(m.curvature)
+	m.balance(t, m.curvature, m.equations.RHS)
+	return m.nuisance.integrateOut(m.curvature, m.equations.RHS)
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/normal"
 	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/linop"
 )
@@ -58,6 +59,7 @@ type Model struct {
 	stray      float64   // variance allowed to every reading
 	fullRounds int       // of learning, since the covariance was freed
 
+	equations *normal.Equations
 	curvature dense.Matrix
 }
 
