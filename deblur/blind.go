@@ -14,6 +14,9 @@ const levelStep = math.Sqrt2
 // plain is a score that proves a blur.
 const plain = -0.12
 
+// noticeable is a gain in the spectrum's likelihood that a sharp texture seldom gives a kernel.
+const noticeable = -0.1
+
 // candidate is one line of the search.
 type candidate struct {
 	kernel      plane
@@ -30,6 +33,12 @@ func (c candidate) slippery() bool { return c.energy > 0.98 }
 // contradicted says that the edges clearly prefer no blur.
 func (c candidate) contradicted() bool { return c.energy > 1.1 }
 
+// refuted says that the edges prefer no blur by more than even a shake that changes across the picture makes them.
+func (c candidate) refuted() bool { return c.energy > 1.9 }
+
+// doubtful says that there is a blur, but that this kernel fits it only loosely.
+func (c candidate) doubtful() bool { return c.contradicted() || c.slippery() && c.score > 2*plain }
+
 // search is the estimation of a kernel, from coarse to fine.
 type search struct {
 	*evidence
@@ -40,6 +49,8 @@ type search struct {
 	// proven, unless it is empty, is a blur that the picture has plainly shown. A long blur shows best
 	// at the scale where it is a few pixels long; finer levels may then shape it, but not lose it.
 	proven plane
+	// witnessed says that at some level the spectrum showed a blur that the edges did not contradict.
+	witnessed bool
 
 	progress    func(float64)
 	done, total float64 // in pixels
@@ -51,7 +62,8 @@ func estimate(ctx context.Context, picture *source, radius int, method Method, p
 	if err != nil {
 		return plane{}, leeway{}, err
 	}
-	best := (&search{evidence: e, method: method, radius: radius, progress: progress}).run(ctx)
+	first := &search{evidence: e, method: method, radius: radius, progress: progress}
+	best := first.run(ctx)
 	// A long blur that the spectrum plainly has and the edges do not support may be a wrong turn at a
 	// coarse level. Levels of other sizes often avoid it.
 	for _, phase := range [...]float64{0.33, 0.67} {
@@ -59,9 +71,18 @@ func estimate(ctx context.Context, picture *source, radius int, method Method, p
 			break
 		}
 		again := (&search{evidence: e, method: method, radius: radius, phase: phase, progress: func(float64) {}}).run(ctx)
-		if !again.slippery() && again.score < best.score/2 && spreadOf(again.kernel) > spreadOf(best.kernel)/2 {
+		// A much shorter kernel may be only a piece of the blur, unless it explains the spectrum about as well.
+		whole := spreadOf(again.kernel) > spreadOf(best.kernel)/2 || again.score < 0.9*best.score
+		if !again.slippery() && again.score < best.score/2 && whole {
 			best = again
 		}
+	}
+	// A texture can win over the edges at one scale and the spectrum at another, but hardly both at once.
+	if method == Auto && (best.refuted() || !first.witnessed && (best.score > plain || best.contradicted())) {
+		best = candidate{kernel: identity()}
+	}
+	if method == Auto && best.doubtful() {
+		best = e.longerTrail(ctx, best, radius)
 	}
 	kernel = normalised(framed(best.kernel, min(radius, best.kernel.w/2), min(radius, best.kernel.h/2)))
 	return kernel, leewayOf(best, kernel, e.image), ctx.Err()
@@ -162,6 +183,7 @@ func (s *search) refine(ctx context.Context, depth int) {
 	})
 	for i, c := range tasks[:count] {
 		c.score, c.energy = verdicts[i].against(verdicts[count])
+		s.witnessed = s.witnessed || verdicts[i].surprise-verdicts[count].surprise < noticeable && !c.contradicted()
 		// Among the faint edges of the full size, a fine pattern can scatter a sound kernel into dots.
 		if start := s.candidates[i]; depth == 0 && c.contradicted() && c.score > plain && !start.slippery() && start.score < plain {
 			c.kernel = start.kernel

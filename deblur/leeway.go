@@ -19,7 +19,7 @@ type leeway struct {
 const shortSpread = 8
 
 func leewayOf(best candidate, kernel, image plane) leeway {
-	l := leeway{spread: spreadOf(kernel), doubtful: best.contradicted() || best.slippery() && best.score > 2*plain}
+	l := leeway{spread: spreadOf(kernel), doubtful: best.doubtful()}
 	l.trails = l.doubtful && l.long() && brightOnDark(image, l.spread)
 	return l
 }
