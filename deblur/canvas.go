@@ -62,7 +62,5 @@ func (c *canvas) updateResidual() {
 
 // filter sets dst to src with each frequency multiplied by its gain.
 func (c *canvas) filter(dst, src, gain []float32) {
-	c.plan.Forward(c.spectrum, src)
-	c.spectrum.Filter(gain, c.spectrum)
-	c.plan.Inverse(dst, c.spectrum)
+	c.plan.Through(dst, src, c.spectrum, func(part fft.Spectrum, from int) { part.Filter(gain[from:], part) })
 }

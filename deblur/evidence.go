@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/retrodict/retrodict/internal/parallel"
 	"github.com/retrodict/retrodict/internal/vec"
 )
 
@@ -22,7 +23,7 @@ const windowSide = 520
 func gather(ctx context.Context, s *source, method Method) (*evidence, error) {
 	e := &evidence{image: newPlane(s.w, s.h), trust: newPlane(s.w, s.h)}
 	unlit := filled(s.w, s.h, 1) // 0 where a colour is at or near saturation
-	for y := range s.h {
+	parallel.For(s.h, func(_, y int) {
 		for channel := range s.Planes {
 			image, seen := s.read(channel, window{0, y, s.w, 1})
 			vec.Axpy(e.image.row(y), 1/float32(len(s.Planes)), image.pix)
@@ -32,7 +33,7 @@ func gather(ctx context.Context, s *source, method Method) (*evidence, error) {
 			}
 			vec.Mul(e.trust.row(y), e.trust.row(y), seen.pix)
 		}
-	}
+	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -98,7 +99,9 @@ func (e *evidence) scaled(scale float64) (image, trust plane) {
 		return e.image, e.trust
 	}
 	w, h := int(float64(e.image.w)*scale), int(float64(e.image.h)*scale)
-	image, trust = e.image.resampled(w, h, scale), e.trust.resampled(w, h, scale)
+	both := [...]plane{e.image, e.trust}
+	parallel.For(len(both), func(_, i int) { both[i] = both[i].resampled(w, h, scale) })
+	image, trust = both[0], both[1]
 	// A pixel keeps some trust only if most of what it covers had it.
 	vec.Scale(trust.pix, 4, trust.pix)
 	vec.Shift(trust.pix, -2, trust.pix)

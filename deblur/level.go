@@ -181,9 +181,10 @@ func (l *level) draw(ctx context.Context, cost float64) {
 		neighbours(l.work, l.across, w, !leftward)
 		converge(l.work[w:], l.across[w:], l.work[w:], l.down[w:], l.down)
 		converge(l.work[:w], l.across, l.work, l.down, l.down[n-w:])
-		l.plan.Forward(l.spectrum, l.work)
-		solveBins(l.sketch.Re, l.sketch.Im, l.spectrum.Re, l.spectrum.Im, l.data.Re, l.data.Im, l.power, l.roughness, float32(cost/threshold))
-		l.plan.Inverse(u, l.spectrum)
+		l.plan.Through(u, l.work, l.spectrum, func(part fft.Spectrum, from int) {
+			to, data := from+len(part.Re), l.data.From(from)
+			solveBins(l.sketch.Re[from:to], l.sketch.Im[from:], part.Re, part.Im, data.Re, data.Im, l.power[from:], l.roughness[from:], float32(cost/threshold))
+		})
 	}
 }
 

@@ -16,6 +16,8 @@ type model struct {
 	sigma, weight float64
 	// unabsorbed is the error of the kernel that sigma does not cover, up to as much again.
 	unabsorbed float64
+	// clean says that the kernel's error hardly shows in some tile. What shows in the others is then their own pattern.
+	clean bool
 }
 
 // textbook is what the classical scheme assumes of every picture.
@@ -87,6 +89,7 @@ func (r *restorer) run(ctx context.Context, m model) (model, error) {
 				bound /= 2
 			}
 			measured := r.measureNoise(band)
+			m.clean = measured < 2*m.sigma
 			m.sigma = max(textbook.sigma, m.sigma, min(measured, bound))
 			if r.leeway.long() && !r.leeway.trails {
 				m.unabsorbed = min(m.sigma, max(0, measured-m.sigma))
@@ -120,7 +123,7 @@ func (r *restorer) run(ctx context.Context, m model) (model, error) {
 	if err := r.polish(ctx, m); err != nil {
 		return m, err
 	}
-	if m.unabsorbed > 0 {
+	if m.unabsorbed > 0 && !m.clean {
 		r.calm(ctx, m.unabsorbed)
 	}
 	return m, ctx.Err()
@@ -168,11 +171,11 @@ func (r *restorer) polish(ctx context.Context, m model) error {
 		vec.Clamp(u, u, r.source.lowest, math.MaxFloat32)
 		r.updateResidual()
 		clampedProduct(r.rhs, r.residual.pix, r.noise.Weights)
-		r.plan.Forward(r.spectrum, r.rhs)
-		r.spectrum.MulConj(r.spectrum, r.transfer)
-		vec.Div(r.spectrum.Re, r.spectrum.Re, r.gain)
-		vec.Div(r.spectrum.Im, r.spectrum.Im, r.gain)
-		r.plan.Inverse(r.rhs, r.spectrum)
+		r.plan.Through(r.rhs, r.rhs, r.spectrum, func(part fft.Spectrum, from int) {
+			part.MulConj(part, r.transfer.From(from))
+			vec.Div(part.Re, part.Re, r.gain[from:])
+			vec.Div(part.Im, part.Im, r.gain[from:])
+		})
 		vec.Add(u, u, r.rhs)
 	}
 	r.denoiser.Shrink(u, u, float32(0.7*last), rowStep/2, 0)

@@ -140,9 +140,11 @@ func (t *tiling) each(ctx context.Context, tiles []tile, models []model, use fun
 	})
 	means := make([]model, len(models))
 	for job, m := range found {
-		means[job%len(models)].sigma += m.sigma / float64(len(tiles))
-		means[job%len(models)].unabsorbed += m.unabsorbed / float64(len(tiles))
-		means[job%len(models)].weight += 1 / m.weight / float64(len(tiles))
+		mean := &means[job%len(models)]
+		mean.sigma += m.sigma / float64(len(tiles))
+		mean.unabsorbed += m.unabsorbed / float64(len(tiles))
+		mean.weight += 1 / m.weight / float64(len(tiles))
+		mean.clean = mean.clean || m.clean
 	}
 	for channel := range means {
 		means[channel].weight = 1 / means[channel].weight

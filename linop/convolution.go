@@ -45,16 +45,12 @@ func (c *Convolution) Dims() (rows, cols int) { return len(c.spread), len(c.spre
 
 // Apply sets dst to x convolved with the kernel. dst may be x.
 func (c *Convolution) Apply(dst, x []float32) {
-	c.plan.Forward(c.work, x)
-	c.work.Mul(c.work, c.transfer)
-	c.plan.Inverse(dst, c.work)
+	c.plan.Through(dst, x, c.work, func(part fft.Spectrum, from int) { part.Mul(part, c.transfer.From(from)) })
 }
 
 // Adjoint sets dst to y correlated with the kernel. dst may be y.
 func (c *Convolution) Adjoint(dst, y []float32) {
-	c.plan.Forward(c.work, y)
-	c.work.MulConj(c.work, c.transfer)
-	c.plan.Inverse(dst, c.work)
+	c.plan.Through(dst, y, c.work, func(part fft.Spectrum, from int) { part.MulConj(part, c.transfer.From(from)) })
 }
 
 // Fourier returns the transform that diagonalises the operator, and the diagonal. It serves this

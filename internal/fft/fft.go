@@ -73,7 +73,39 @@ func New(width, height int) *Plan {
 
 // Forward sets dst to the transform of image.
 func (p *Plan) Forward(dst Spectrum, image []float32) {
-	k, w, strip := p.check(dst, image), p.Width, p.Width*lanes
+	k := p.check(dst, image)
+	p.forwardColumns(k, dst, image)
+	p.eachStrip(dst, func(part Spectrum, _ int) { p.across.forward(k, part.Re, part.Im) })
+}
+
+// Inverse sets image to the one whose transform is src. It overwrites src.
+func (p *Plan) Inverse(image []float32, src Spectrum) {
+	k := p.check(src, image)
+	p.eachStrip(src, func(part Spectrum, _ int) { p.across.inverse(k, part.Re, part.Im) })
+	p.inverseColumns(k, image, src)
+}
+
+// Through transforms src, lets change work on the spectrum, and sets dst, which may be src, to the inverse. The change
+// gets the bins part by part, each while it is in the cache, with the place of its first bin.
+func (p *Plan) Through(dst, src []float32, work Spectrum, change func(part Spectrum, from int)) {
+	p.forwardColumns(p.check(work, src), work, src)
+	k := p.check(work, dst)
+	p.eachStrip(work, func(part Spectrum, from int) {
+		p.across.forward(k, part.Re, part.Im)
+		change(part, from)
+		p.across.inverse(k, part.Re, part.Im)
+	})
+	p.inverseColumns(k, dst, work)
+}
+
+func (p *Plan) eachStrip(s Spectrum, visit func(part Spectrum, from int)) {
+	for at, strip := 0, p.Width*lanes; at < len(s.Re); at += strip {
+		visit(Spectrum{s.Re[at : at+strip], s.Im[at : at+strip]}, at)
+	}
+}
+
+func (p *Plan) forwardColumns(k *kernels, dst Spectrum, image []float32) {
+	w, strip := p.Width, p.Width*lanes
 	for x := 0; x < w; x += lanes {
 		x := min(x, w-lanes) // The last strip may overlap its neighbour.
 		k.move(p.packed.Re, image[x:], lanes, 2*w, p.Height/2)
@@ -83,17 +115,10 @@ func (p *Plan) Forward(dst Spectrum, image []float32) {
 		k.transpose(dst.Re[x*lanes:], p.half.Re, strip, lanes*lanes, p.strips)
 		k.transpose(dst.Im[x*lanes:], p.half.Im, strip, lanes*lanes, p.strips)
 	}
-	for at := 0; at < len(dst.Re); at += strip {
-		p.across.forward(k, dst.Re[at:at+strip], dst.Im[at:at+strip])
-	}
 }
 
-// Inverse sets image to the one whose transform is src. It overwrites src.
-func (p *Plan) Inverse(image []float32, src Spectrum) {
-	k, w, strip := p.check(src, image), p.Width, p.Width*lanes
-	for at := 0; at < len(src.Re); at += strip {
-		p.across.inverse(k, src.Re[at:at+strip], src.Im[at:at+strip])
-	}
+func (p *Plan) inverseColumns(k *kernels, image []float32, src Spectrum) {
+	w, strip := p.Width, p.Width*lanes
 	for x := 0; x < w; x += lanes {
 		x := min(x, w-lanes)
 		k.transpose(p.half.Re, src.Re[x*lanes:], lanes*lanes, strip, p.strips)

@@ -48,6 +48,9 @@ func (p *Plan) Shares() []float32 {
 	})
 }
 
+// From returns the bins from the given one on.
+func (s Spectrum) From(bin int) Spectrum { return Spectrum{s.Re[bin:], s.Im[bin:]} }
+
 // Mul sets s = a·b.
 func (s Spectrum) Mul(a, b Spectrum) { multiply(s.Re, s.Im, a.Re, a.Im, b.Re, b.Im, 1) }
 
