@@ -24,7 +24,15 @@ type model struct {
 var textbook = model{sigma: 0.01, weight: 20}
 
 // The prior and the weights are updated in rounds, each after some steps of conjugate gradients.
-const rounds, solverSteps = 5, 7
+const rounds = 5
+
+// solverSteps is their number. The last three gain a tenth of a decibel, which on a large picture is not worth their seconds.
+func solverSteps(pixels int) int {
+	if pixels > 4e6 {
+		return 4
+	}
+	return 7
+}
 
 // restorer finds the scene behind one tile under a given kernel.
 type restorer struct {
@@ -58,7 +66,7 @@ func newRestorer(t *tiling, w, h int) *restorer {
 		r.prior.AddProduct(dst, u)
 	}
 	r.solver.Precondition = func(dst, residual []float32) { r.filter(dst, residual, r.gain) }
-	r.solver.MaxIterations = solverSteps
+	r.solver.MaxIterations = solverSteps(t.source.w * t.source.h)
 	return r
 }
 
