@@ -3,6 +3,7 @@ package deblur
 import (
 	"cmp"
 	"context"
+	"maps"
 	"math"
 	"slices"
 
@@ -18,45 +19,47 @@ func (e *evidence) longerTrail(ctx context.Context, found candidate, radius int)
 	shrink := min(1, math.Sqrt(searched/float64(len(e.image.pix))))
 	image, trust := e.scaled(shrink)
 	trails := findTrails(image, trust, int(float64(radius)*shrink), 2*spreadOf(found.kernel)*shrink)
-	gains := make([]float64, len(trails))
-	parallel.For(len(trails), func(_, i int) {
+	byDepth := map[int][]plane{}
+	for _, k := range trails {
 		if shrink < 1 {
-			trails[i], _, _ = centred(magnified(trails[i], 1/shrink))
+			k, _, _ = centred(magnified(k, 1/shrink))
 		}
-		coarse := int(math.Round(math.Log(spreadOf(trails[i])/2) / math.Log(levelStep)))
-		for _, depth := range [...]int{coarse, max(0, coarse-2)} {
-			verdicts := e.judgeAt(ctx, depth, identity(), found.kernel, trails[i])
-			score, _ := verdicts[2].against(verdicts[0])
-			rival, _ := verdicts[1].against(verdicts[0])
-			gains[i] = min(gains[i], score-min(0, rival))
-		}
-	})
-	best := plain
-	for i, gain := range gains {
-		if gain < best {
-			// No sketch has borne it out, so it stays doubtful.
-			found, best = candidate{kernel: trails[i], energy: math.Inf(1)}, gain
+		coarse := int(math.Round(math.Log(spreadOf(k)/2) / math.Log(levelStep)))
+		byDepth[coarse], byDepth[coarse-2] = append(byDepth[coarse], k), append(byDepth[coarse-2], k)
+	}
+	chosen, best := found, plain
+	for _, depth := range slices.Sorted(maps.Keys(byDepth)) {
+		scores := e.scoresAt(ctx, depth, append(byDepth[depth], found.kernel))
+		for i, k := range byDepth[depth] {
+			if gain := scores[i] - min(0, scores[len(scores)-1]); gain < best {
+				// No sketch has borne it out, so it stays doubtful.
+				chosen, best = candidate{kernel: k, energy: math.Inf(1)}, gain
+			}
 		}
 	}
-	return found
+	return chosen
 }
 
-// judgeAt gives the verdicts on kernels of the full size, the largest last, at a coarser level.
-func (e *evidence) judgeAt(ctx context.Context, depth int, kernels ...plane) []verdict {
-	scale, largest := math.Pow(levelStep, -float64(depth)), kernels[len(kernels)-1]
-	size := int(float64(max(largest.w, largest.h))*scale) + 2*growth
-	image, trust := e.around(scale, max(windowSide, 8*size))
-	verdicts := make([]verdict, len(kernels))
-	for i, k := range kernels {
-		if len(k.pix) > 1 {
-			rim := int(2 / scale)
-			k = magnified(framed(k, k.w/2+rim, k.h/2+rim), scale)
-		}
+// scoresAt scores kernels of the full size against no blur, at a coarser level.
+func (e *evidence) scoresAt(ctx context.Context, depth int, kernels []plane) []float64 {
+	scale, scaled, size := math.Pow(levelStep, -float64(depth)), []plane{identity()}, 0
+	for _, k := range kernels {
+		rim := int(2 / scale)
+		k, _, _ = centred(magnified(framed(k, k.w/2+rim, k.h/2+rim), scale))
+		scaled, size = append(scaled, k), max(size, k.w, k.h)
+	}
+	image, trust := e.around(scale, windowSide)
+	verdicts := make([]verdict, len(scaled))
+	parallel.For(len(scaled), func(_, i int) {
 		l := newLevel(image, trust, size, temperaments[steady].coarse(depth))
 		l.variance = e.noise * e.noise * scale * scale
-		verdicts[i] = l.judge(ctx, k)
+		verdicts[i] = l.judge(ctx, scaled[i])
+	})
+	scores := make([]float64, len(kernels))
+	for i := range scores {
+		scores[i], _ = verdicts[i+1].against(verdicts[0])
 	}
-	return verdicts
+	return scores
 }
 
 // trail is a thin bright line that stands alone.
