@@ -15,6 +15,9 @@ type edit struct {
 	values  []float64
 	change  []float64
 	spread  []float64 // change at its columns, and zero between moves
+	// gain is what the change adds to the log likelihood, if known says that the proposal has worked it out already.
+	gain  float64
+	known bool
 }
 
 // unnoticed is a change in the readings, as a share of the noise, that can wait to be added to the slope.
@@ -34,8 +37,8 @@ type savedTerm struct {
 
 func newEdit(n, steps int) edit {
 	return edit{
-		make([]savedStep, 0, steps), make([]savedTerm, 0, 2*steps), make([]float64, 0, n),
-		make([]int, 0, n), make([]float64, 0, n), make([]float64, 0, n), make([]float64, n),
+		saved: make([]savedStep, 0, steps), terms: make([]savedTerm, 0, 2*steps), places: make([]float64, 0, n),
+		columns: make([]int, 0, n), values: make([]float64, 0, n), change: make([]float64, 0, n), spread: make([]float64, n),
 	}
 }
 
@@ -54,30 +57,21 @@ func (c *Chain) open(f *family, from, to int) {
 // profiles' prior; logOdds holds the rest: the odds of the way back, Jacobians, and the prior of the ratios.
 func (c *Chain) decide(logOdds float64) bool {
 	e := &c.edit
-	renew := func(f *family, t int) {
-		e.terms = append(e.terms, savedTerm{&f.terms[t], f.terms[t]})
-		logOdds -= f.terms[t]
-		f.terms[t] = f.logFrom(t-1, t)
-		logOdds += f.terms[t]
+	if !e.known {
+		c.listChanges()
+		e.gain = c.Trust * c.likelihoodGain()
 	}
-	for k, s := range e.saved {
-		renew(s.f, s.t)
-		nextIsSaved := k+1 < len(e.saved) && e.saved[k+1].f == s.f && e.saved[k+1].t == s.t+1
-		if !nextIsSaved && s.t+1 < len(s.f.steps) {
-			renew(s.f, s.t+1)
-		}
-		if !s.old.on() && !s.f.steps[s.t].on() {
-			continue
-		}
-		for m, v := range c.amounts(s.f, s.t) {
-			j := c.layout.Index(s.f.members[m], s.t)
-			e.columns, e.values, e.change = append(e.columns, j), append(e.values, v), append(e.change, v-c.X[j])
-		}
+	logOdds += e.gain + c.rng.ExpFloat64()
+	// Most moves lose more in the likelihood than any prior could make up for, and the prior is the dearer of the two.
+	if logOdds > 0 || logOdds+e.mostPriorGain() > 0 {
+		logOdds += e.renewTerms()
 	}
-	logOdds += c.Trust * c.likelihoodGain()
-	if !(logOdds+c.rng.ExpFloat64() > 0) || math.IsInf(logOdds, 1) {
+	if !(logOdds > 0) || math.IsInf(logOdds, 1) {
 		c.undo()
 		return false
+	}
+	if e.known {
+		c.listChanges()
 	}
 	for a, j := range e.columns {
 		c.X[j] = e.values[a]
@@ -90,6 +84,52 @@ func (c *Chain) decide(logOdds float64) bool {
 	return true
 }
 
+// listChanges finds the unknowns that the edit has changed.
+func (c *Chain) listChanges() {
+	e := &c.edit
+	for k := range e.saved {
+		if s := &e.saved[k]; s.old.on() || s.f.steps[s.t].on() {
+			for m, v := range c.amounts(s.f, s.t) {
+				j := c.layout.Index(s.f.members[m], s.t)
+				e.columns, e.values, e.change = append(e.columns, j), append(e.values, v), append(e.change, v-c.X[j])
+			}
+		}
+	}
+}
+
+// lastTerm returns the last term of the prior that the kth saved step answers for: its own, or the next where a stretch ends.
+func (e *edit) lastTerm(k int) int {
+	s := &e.saved[k]
+	if s.t+1 == len(s.f.steps) || k+1 < len(e.saved) && e.saved[k+1].f == s.f && e.saved[k+1].t == s.t+1 {
+		return s.t
+	}
+	return s.t + 1
+}
+
+// mostPriorGain bounds what renewTerms can return.
+func (e *edit) mostPriorGain() (gain float64) {
+	for k := range e.saved {
+		s := &e.saved[k]
+		for _, term := range s.f.terms[s.t : e.lastTerm(k)+1] {
+			gain += math.Abs(s.f.logMost - term)
+		}
+	}
+	return gain
+}
+
+// renewTerms brings the terms of the prior up to date, and returns what that adds to their sum.
+func (e *edit) renewTerms() (gain float64) {
+	for k := range e.saved {
+		f := e.saved[k].f
+		for t, last := e.saved[k].t, e.lastTerm(k); t <= last; t++ {
+			old := f.terms[t]
+			e.terms, f.terms[t] = append(e.terms, savedTerm{&f.terms[t], old}), f.logFrom(t-1, t)
+			gain += f.terms[t] - old
+		}
+	}
+	return gain
+}
+
 // likelihoodGain returns what the edit's change adds to the log likelihood.
 func (c *Chain) likelihoodGain() (gain float64) {
 	e, curvature := &c.edit, c.likelihood.curvature
@@ -98,8 +138,7 @@ func (c *Chain) likelihoodGain() (gain float64) {
 		first, last = min(first, j), max(last, j)
 		gain += e.change[a] * (c.slope[j] - curvature.At(j, j)*e.change[a]/2)
 	}
-	// A vector product runs over the gaps too, but is some eight times as quick an entry.
-	if count := len(e.columns); count < 16 || last-first > 8*count {
+	if !suitsVectors(len(e.columns), last-first) {
 		for a, i := range e.columns {
 			row, pull := curvature.Row(i), 0.0
 			for b, j := range e.columns[:a] {
@@ -119,6 +158,9 @@ func (c *Chain) likelihoodGain() (gain float64) {
 	return gain
 }
 
+// suitsVectors reports whether a vector product pays. It runs over the gaps too, but is some eight times as quick an entry.
+func suitsVectors(count, span int) bool { return count >= 16 && span <= 8*count }
+
 func (c *Chain) undo() {
 	e := &c.edit
 	places := e.places
@@ -135,5 +177,6 @@ func (c *Chain) undo() {
 }
 
 func (e *edit) reset() {
+	e.known = false
 	e.saved, e.terms, e.places, e.columns, e.values, e.change = e.saved[:0], e.terms[:0], e.places[:0], e.columns[:0], e.values[:0], e.change[:0]
 }

@@ -57,6 +57,7 @@ type habits struct {
 	// derived
 	memory, driftSize, perSpread, perDrift                       float64
 	logStay, logStart, logStop, logJump, logDrift, logOn, logOff float64
+	logMost                                                      float64 // no term of the prior is larger
 }
 
 const logSqrt2Pi = 0.9189385332046728
@@ -70,6 +71,7 @@ func (h *habits) derive() {
 	h.logJump = math.Log((1-h.stop)*h.jump) + fresh
 	h.logDrift = math.Log((1-h.stop)*(1-h.jump)/h.driftSize) - logSqrt2Pi
 	h.logOn, h.logOff = math.Log(h.start/(h.start+h.stop))+fresh, math.Log(h.stop/(h.start+h.stop))
+	h.logMost = max(0, fresh, h.logDrift) + math.Ln2
 }
 
 func (h *habits) freshEnergy(level float64) float64 {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/dense"
 )
 
 // scratch is the memory that moves work in.
@@ -53,29 +54,46 @@ func (c *Chain) add(f *family, members []int, from, to int) {
 
 func (g *groups) closeGroup() { g.ends = append(g.ends, len(g.columns)) }
 
+// project sets the slope and the lower triangle of the curvature of the log likelihood, in the groups' changes.
+func (c *Chain) project(curvature, slope []float64) {
+	g, spread, k := &c.scratch.groups, c.edit.spread, len(slope)
+	for b, start := 0, 0; b < k; b, start = b+1, g.ends[b] {
+		group, first, last := g.columns[start:g.ends[b]], len(c.X), 0
+		slope[b] = 0
+		for _, j := range group {
+			first, last, spread[j] = min(first, j), max(last, j), c.X[j]
+			slope[b] += c.Trust * c.X[j] * c.slope[j]
+		}
+		vectors := suitsVectors(len(group), last-first)
+		for a, at := b, start; a < k; a++ {
+			total := 0.0
+			for ; at < g.ends[a]; at++ {
+				row, sum := c.likelihood.curvature.Row(g.columns[at]), 0.0
+				if vectors {
+					sum = dense.Dot(row[first:last+1], spread[first:])
+				} else {
+					for _, j := range group {
+						sum += row[j] * spread[j]
+					}
+				}
+				total += c.X[g.columns[at]] * sum
+			}
+			curvature[a*k+b] = c.Trust * total
+		}
+		for _, j := range group {
+			spread[j] = 0
+		}
+	}
+}
+
 // propose returns the logarithms of the factors, and the log odds of the way back. It fails on a factor under 0.
+// The caller has to apply exactly those factors, since decide takes their gain in the likelihood from here.
 // If given, setPrior sets the prior's terms as they would be after the shifts, or as they are for nil.
 func (c *Chain) propose(reach float64, setPrior func(shifts []float64)) (shifts []float64, logOdds float64, ok bool) {
 	g := &c.scratch.groups
 	k := len(g.ends)
 	curvature, slope, change, back := g.curvature[:k*k], g.slope[:k], g.change[:k], g.back[:k]
-	clear(curvature)
-	clear(slope)
-	for a, at := 0, 0; a < k; a++ {
-		for ; at < g.ends[a]; at++ {
-			i := g.columns[at]
-			row := c.likelihood.curvature.Row(i)
-			slope[a] += c.Trust * c.X[i] * c.slope[i]
-			for b, other := 0, 0; b <= a; b++ {
-				sum := 0.0
-				for ; other < g.ends[b]; other++ {
-					j := g.columns[other]
-					sum += row[j] * c.X[j]
-				}
-				curvature[a*k+b] += c.Trust * c.X[i] * sum
-			}
-		}
-	}
+	c.project(curvature, slope)
 	if clear(g.prior[:k]); setPrior != nil {
 		setPrior(nil)
 	}
@@ -93,10 +111,13 @@ func (c *Chain) propose(reach float64, setPrior func(shifts []float64)) (shifts 
 		}
 	}
 	// The same Gaussian, as seen from the proposed point.
+	c.edit.gain, c.edit.known = 0, true
 	for a := range k {
+		before := slope[a]
 		for b := range k {
 			slope[a] -= curvature[max(a, b)*k+min(a, b)] * change[b]
 		}
+		c.edit.gain += change[a] * (before + slope[a]) / 2
 	}
 	for a := range k {
 		slope[a] *= 1 + change[a]
