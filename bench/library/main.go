@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"runtime"
 	"strconv"
 	"time"
 
@@ -38,7 +39,10 @@ func main() {
 	for began, runs := time.Now(), 0; time.Since(began) < 300*time.Millisecond || (runs < 2 && best < time.Second); runs++ {
 		start := time.Now()
 		work()
-		best = min(best, time.Since(start))
+		took := time.Since(start)
+		if best = min(best, took); took > 5*time.Millisecond {
+			runtime.GC() // Python frees a result at once, too.
+		}
 	}
 	fmt.Println(best.Seconds())
 }
