@@ -60,7 +60,7 @@ func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retro
 	r := &autoRun{
 		sampling: sampling{layout: p.Layout()}, problem: p, settings: settings, errors: errs,
 		roundSweeps: min(max(1000/n, 10), 25), kept: min(max(20000/n, 250), 500),
-		limit: cmp.Or(settings.MaxIterations, min(max(4e6/n, 2500), 66000)),
+		limit: cmp.Or(settings.MaxIterations, min(max(8e6/n, 2500), 66000)),
 	}
 	converged, err := r.sample(ctx)
 	if err != nil {

@@ -19,12 +19,16 @@ func (c *Chain) moveBetweenFamilies(f *family) {
 		c.rescaleFamilies(f, other(), 0, steps)
 	}
 	for t := c.rng.IntN(4); t < steps; t += 4 {
+		g := other()
+		if c.rng.Float64() > max(f.attention[t], g.attention[t]) {
+			continue
+		}
 		length := 2 * c.stretch(32)
 		from := t - c.rng.IntN(length)
 		if from, to := max(0, from), min(steps, from+length); c.rng.Uint64()&1 == 0 {
-			c.swap(f, other(), from, to)
+			c.swap(f, g, from, to)
 		} else {
-			c.rescaleFamilies(f, other(), from, to)
+			c.rescaleFamilies(f, g, from, to)
 		}
 	}
 }
