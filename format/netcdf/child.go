@@ -38,6 +38,10 @@ var isolation struct {
 func Isolate() {
 	if len(os.Args) == 2 && os.Args[1] == childArgument {
 		serve()
+		// An orderly exit may run the library's own clean-up, which waits for a call that never ends.
+		if self, err := os.FindProcess(os.Getpid()); err == nil {
+			_ = self.Kill()
+		}
 		os.Exit(0)
 	}
 	isolation.Lock()
