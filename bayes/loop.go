@@ -24,7 +24,6 @@ type loop struct {
 	mean      []float64        // ⟨x⟩
 	departure []float64        // ⟨x⟩ less the first guess
 	shrink    []float64        // D: the deviation of each marginal over that in Σ
-	variance  []float64        // of each marginal
 }
 
 func newLoop(ctx context.Context, problem *scaledProblem, prior *linkedPrior, options Options) *loop {
@@ -33,7 +32,6 @@ func newLoop(ctx context.Context, problem *scaledProblem, prior *linkedPrior, op
 		problem: problem, prior: prior, state: prior.newState(1 / floats.Max(problem.diagonal)),
 		gaussian: newGaussian(problem, prior, func() bool { return ctx.Err() != nil }), marginals: make([]truncnorm.Dist, n),
 		centre: make([]float64, n), mean: make([]float64, n), departure: make([]float64, n), shrink: make([]float64, n),
-		variance: make([]float64, n),
 	}
 	if len(prior.links) == 0 && !problem.signed && !options.AsPublished {
 		l.sites = newSites(prior, l.state)
@@ -55,7 +53,7 @@ func (l *loop) step() (err error) {
 			marginal.Low = math.Inf(-1)
 		}
 		mean, variance := l.sites.cut(j, &marginal)
-		l.marginals[j], l.mean[j], l.variance[j], l.shrink[j] = marginal, mean, variance, math.Sqrt(variance/uncut)
+		l.marginals[j], l.mean[j], l.shrink[j] = marginal, mean, math.Sqrt(variance/uncut)
 	}
 	copy(l.departure, l.mean)
 	dense.Axpy(l.departure, -1, problem.guess)
@@ -66,9 +64,6 @@ func (l *loop) step() (err error) {
 }
 
 func (l *loop) product(i, j int) float64 {
-	if i == j {
-		return l.departure[i]*l.departure[i] + l.variance[i]
-	}
 	return l.departure[i]*l.departure[j] + l.shrink[i]*l.shrink[j]*l.gaussian.at(i, j)
 }
 

@@ -12,9 +12,6 @@ func Positive(mu, sigma float64) Dist { return Dist{mu, sigma, 0, math.Inf(1)} }
 
 // Moments returns the mean and the variance.
 func (d Dist) Moments() (mean, variance float64) {
-	if math.IsInf(d.Low, -1) && math.IsInf(d.High, 1) {
-		return d.Mu, d.Sigma * d.Sigma
-	}
 	s := d.summarise()
 	return s.mean, s.variance
 }
