@@ -41,8 +41,8 @@ func newView(p *retrodict.Problem, likelihood *profile.Likelihood, d draws) view
 		for t := range held {
 			held[t] = seen[t] < retrodict.Noticed
 		}
-		for from, to := range releases {
-			if p.FirstGuess == nil {
+		if p.FirstGuess == nil {
+			for from, to := range releases {
 				bridge(held[from:to])
 			}
 		}

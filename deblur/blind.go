@@ -33,6 +33,9 @@ func (c candidate) slippery() bool { return c.energy > 0.98 }
 // contradicted says that the edges clearly prefer no blur.
 func (c candidate) contradicted() bool { return c.energy > 1.1 }
 
+// weak says that the last level alone does not prove the blur.
+func (c candidate) weak() bool { return c.score > plain || c.contradicted() }
+
 // refuted says that the edges prefer no blur by more than even a shake that changes across the picture makes them.
 func (c candidate) refuted() bool { return c.energy > 1.9 }
 
@@ -78,7 +81,7 @@ func estimate(ctx context.Context, picture *source, radius int, method Method, p
 		}
 	}
 	// A texture can win over the edges at one scale and the spectrum at another, but hardly both at once.
-	if method == Auto && (best.refuted() || !first.witnessed && (best.score > plain || best.contradicted())) {
+	if method == Auto && (best.refuted() || !first.witnessed && best.weak()) {
 		best = candidate{kernel: identity()}
 	}
 	if method == Auto && best.doubtful() {
@@ -113,7 +116,7 @@ func (s *search) run(ctx context.Context) candidate {
 		}
 	}
 	best := s.candidates[0]
-	if s.method == Auto && s.proven.pix == nil && (best.score > plain || best.contradicted()) {
+	if s.method == Auto && s.proven.pix == nil && best.weak() {
 		return candidate{kernel: identity()}
 	}
 	return best

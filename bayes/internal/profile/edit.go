@@ -14,7 +14,7 @@ type edit struct {
 	columns []int
 	values  []float64
 	change  []float64
-	spread  []float64 // change at its columns, and zero between moves
+	spread  []float64 // values laid out by column for a vector product, and zero after it
 	// gain is what the change adds to the log likelihood, if known says that the proposal has worked it out already.
 	gain  float64
 	known bool
