@@ -9,30 +9,33 @@ import (
 )
 
 // tile adds alpha·aᵀb to eight rows of c, where a is one panel and b is up to three.
-// A pass covers lanes × lanes entries of each panel, so AVX2 takes four passes and AVX-512 one.
+// A pass covers as many rows as a register has lanes, and up to three registers of columns, so AVX-512 takes a single one.
+// AVX2 takes its columns side by side, to use the whole of each cache line that it loads.
 func (f family) tile(panels int) {
 	f.begin(fmt.Sprint("tile", panels), "func(c *float64, cStride int, alpha float64, a, b *float64, bStride, depth int)")
-	inPanel := func(base, stride reg.Register, panel, offset int) operand.Mem {
-		if panel == 0 {
-			return at(base, offset)
+	entry := func(base, stride reg.Register, row, column int) operand.Mem {
+		m := at(base, row*rowBytes+8*(column%width))
+		if column >= width {
+			m.Index, m.Scale = stride, uint8(column/width)
 		}
-		return operand.Mem{Base: base, Index: stride, Scale: uint8(panel), Disp: offset}
+		return m
 	}
-	sum := func(row, panel int) reg.Register { return f.vec(row*panels + panel) }
-	loaded, spare := f.lanes*panels, f.lanes*panels+panels
+	across := max(panels, width/f.lanes) // registers of columns in a pass
+	sum := func(row, v int) reg.Register { return f.vec(row*across + v) }
+	loaded, spare := f.lanes*across, f.lanes*across+across
 	c, cStride, bStride := param("c"), strideParam("cStride"), strideParam("bStride")
-	for top := 0; top < width; top += f.lanes {
-		for left := 0; left < width; left += f.lanes {
+	for left := 0; left < panels*width; left += across * f.lanes {
+		for top := 0; top < width; top += f.lanes {
 			a, b, depth := param("a"), param("b"), param("depth")
 			f.zero(loaded)
 			step := func(k int) {
-				for p := range panels {
-					build.VMOVUPD(inPanel(b, bStride, p, k*rowBytes+8*left), f.vec(loaded+p))
+				for v := range across {
+					build.VMOVUPD(entry(b, bStride, k, left+v*f.lanes), f.vec(loaded+v))
 				}
 				for row := range f.lanes {
 					build.VBROADCASTSD(at(a, k*rowBytes+8*(top+row)), f.vec(spare))
-					for p := range panels {
-						build.VFMADD231PD(f.vec(loaded+p), f.vec(spare), sum(row, p))
+					for v := range across {
+						build.VFMADD231PD(f.vec(loaded+v), f.vec(spare), sum(row, v))
 					}
 				}
 			}
@@ -42,11 +45,11 @@ func (f family) tile(panels int) {
 				advance(2*rowBytes, a, b)
 			})
 			f.broadcastParam("alpha", spare)
-			for p := range panels {
+			for v := range across {
 				for row := range f.lanes {
-					entry := inPanel(c, cStride, p, (top+row)*rowBytes+8*left)
-					build.VFMADD213PD(entry, f.vec(spare), sum(row, p))
-					build.VMOVUPD(sum(row, p), entry)
+					target := entry(c, cStride, top+row, left+v*f.lanes)
+					build.VFMADD213PD(target, f.vec(spare), sum(row, v))
+					build.VMOVUPD(sum(row, v), target)
 				}
 			}
 		}
