@@ -2,6 +2,7 @@ package dense
 
 import (
 	"math"
+	"slices"
 
 	"github.com/retrodict/retrodict/internal/parallel"
 )
@@ -16,19 +17,32 @@ type Cholesky struct {
 	u           *Symmetric
 	reciprocals []float64 // of U's diagonal
 	w           panels    // U⁻ᵀ
+	// skyline is each panel's first block that is not all zeros. The factor keeps the zeros above it,
+	// which are many when steps lie too far apart to share a reading, or no reading sees them.
+	skyline []int
 }
 
 // Factor overwrites s with its factor, and reports whether s was positive definite.
 func (c *Cholesky) Factor(s *Symmetric) bool {
 	c.u = s
 	if len(c.reciprocals) != s.blocks*width {
-		c.reciprocals, c.w = make([]float64, s.blocks*width), panels{}
+		c.reciprocals, c.skyline, c.w = make([]float64, s.blocks*width), make([]int, s.blocks), panels{}
 	}
 	s.padDiagonal(1)
+	for j := range c.skyline {
+		c.skyline[j] = slices.IndexFunc(s.stored(j), func(v float64) bool { return v != 0 }) / blockSize
+	}
 	for index := 0; index*patch < s.blocks; index++ {
 		rows := patchAt(index, s.blocks)
-		update := product{c: s.panels, a: s.panels, b: s.panels, alpha: -1, upper: true}
-		update.add(rows, rows, span{0, rows.from})
+		update := c.update(s.panels, false)
+		if s.blocks < threadedFrom {
+			update.add(rows, rows, span{0, rows.from})
+		} else {
+			shared := update
+			parallel.Ranges(rows.to-rows.from, tileWidth, func(_, from, to int) {
+				shared.add(rows, span{rows.to - to, rows.to - from}, span{0, rows.from}) // the tallest columns first
+			})
+		}
 		for i := rows.from; i < rows.to; i++ {
 			update.add(span{i, i + 1}, span{i, rows.to}, span{rows.from, i})
 			if !factorBlock((*[blockSize]float64)(s.block(i, i)), (*[width]float64)(c.reciprocals[i*width:])) {
@@ -77,12 +91,21 @@ func (c *Cholesky) substitute(b panels, i int, cols span) {
 	}
 }
 
+// update returns the product that takes Uᵀb off b, which is U itself or, if lower, its inverse.
+func (c *Cholesky) update(b panels, lower bool) product {
+	p := product{c: b, a: c.u.panels, b: b, alpha: -1, upper: !lower, lower: lower, aFrom: c.skyline}
+	if !lower {
+		p.bFrom = c.skyline
+	}
+	return p
+}
+
 // eliminate solves Uᵀz = b in place for some block rows, those above them being solved already.
 func (c *Cholesky) eliminate(b panels, rows, cols span, lower bool) {
 	if c.stopped() {
 		return
 	}
-	update := product{c: b, a: c.u.panels, b: b, alpha: -1, lower: lower}
+	update := c.update(b, lower)
 	update.add(rows, cols, span{0, rows.from})
 	for i := rows.from; i < rows.to; i++ {
 		filled := cols
@@ -178,30 +201,42 @@ func (c *Cholesky) invertFactor() {
 	if c.w.data == nil {
 		c.w = newPanels(s.blocks, s.blocks)
 	}
-	for j := range s.blocks {
-		clear(c.w.block(j, j)[:(s.blocks-j)*blockSize])
+	c.eachStrip(span{0, s.blocks}, patch/2, (*Cholesky).invertColumns)
+}
+
+func (c *Cholesky) invertColumns(cols span) {
+	for j := cols.from; j < cols.to; j++ {
+		clear(c.w.block(j, j)[:(c.u.blocks-j)*blockSize])
 	}
-	for i := range s.n {
+	for i := cols.from * width; i < min(cols.to*width, c.u.n); i++ {
 		c.w.data[c.w.index(i, i)] = 1
 	}
-	c.eliminateAll(c.w, span{0, s.blocks}, span{0, s.blocks}, true)
+	for top := cols.from; top < c.u.blocks; top += patch {
+		c.eliminate(c.w, span{top, min(top+patch, c.u.blocks)}, cols, true)
+	}
+}
+
+// eachStrip does work on block columns that are independent of each other: on strips of them at once, if threads pay.
+func (c *Cholesky) eachStrip(cols span, size int, work func(*Cholesky, span)) {
+	if c.u.blocks < threadedFrom {
+		work(c, cols)
+		return
+	}
+	parallel.Ranges(cols.to-cols.from, size, func(_, from, to int) { work(c, span{cols.from + from, cols.from + to}) })
 }
 
 // Invert overwrites the factor with the inverse of the matrix, as WᵀW with W = U⁻ᵀ. That form is
 // symmetric and positive semidefinite however ill-conditioned the matrix is. Solves must come before it.
 func (c *Cholesky) Invert() {
-	s := c.u
 	c.invertFactor()
-	s.Zero()
-	if s.blocks < threadedFrom {
-		c.square(span{0, s.blocks})
-		return
-	}
-	parallel.Ranges(s.blocks, patch, func(_, from, to int) { c.square(span{from, to}) })
+	c.eachStrip(span{0, c.u.blocks}, patch/2, (*Cholesky).square)
 }
 
-// square adds some block columns of WᵀW to the matrix.
+// square sets some block columns of the matrix to those of WᵀW.
 func (c *Cholesky) square(cols span) {
+	for j := cols.from; j < cols.to; j++ {
+		clear(c.u.stored(j))
+	}
 	p := product{c: c.u.panels, a: c.w, b: c.w, alpha: 1, upper: true, lower: true}
 	for top := 0; top < cols.to && !c.stopped(); top += patch {
 		p.add(span{top, min(top+patch, cols.to)}, cols, span{cols.from, c.u.blocks})

@@ -129,6 +129,42 @@ func TestIllConditioned(t *testing.T) {
 	}
 }
 
+// Each pattern says which columns a row touches. One Cholesky takes them in turn, so that it meets what the last left behind.
+func TestZeroBlocks(t *testing.T) {
+	for _, n := range []int{45, 310} {
+		var c Cholesky
+		for _, pattern := range []struct {
+			name    string
+			touches func(i, j int) bool
+		}{
+			{"full", func(i, j int) bool { return true }},
+			{"diagonal", func(i, j int) bool { return i == j }},
+			{"band", func(i, j int) bool { return j <= i && i < j+11 }},
+			{"unseen ends", func(i, j int) bool { return n/4 < j && j < n*2/3 }},
+			{"spikes", func(i, j int) bool { return i == j || j%37 == 36 && i%23 == 22 }},
+		} {
+			m := random(n, n, 1)
+			for k := range m.Data {
+				if !pattern.touches(k/n, k%n) {
+					m.Data[k] = 0
+				}
+			}
+			for range simd.EachLevel {
+				s := gramOf(m)
+				for j := range n {
+					s.Add(j, j, 1)
+				}
+				var want mat.Dense
+				if want.Inverse(written(s)) != nil || !c.Factor(s) {
+					t.Fatal(pattern.name, "was refused")
+				}
+				c.Invert()
+				wantClose(t, fmt.Sprint(pattern.name, " at n = ", n), written(s), &want, 1e-12)
+			}
+		}
+	}
+}
+
 func TestRefusesIndefinite(t *testing.T) {
 	for _, bad := range []float64{-1, 0, math.NaN(), math.Inf(1)} {
 		s := gramOf(random(40, 20, 1))

@@ -1,6 +1,7 @@
 package dense
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/retrodict/retrodict/internal/memory"
@@ -67,6 +68,8 @@ type product struct {
 	upper bool
 	// lower skips the blocks of b over its diagonal, which hold zeros.
 	lower bool
+	// aFrom and bFrom, if set, give each panel's first block that is not all zeros.
+	aFrom, bFrom []int
 }
 
 // add computes the given blocks of c, summing over the given block rows of a and b.
@@ -75,14 +78,20 @@ func (p *product) add(rows, cols, depth span) {
 	for top := depth.from; top < depth.to; top += chunk {
 		bottom := min(top+chunk, depth.to)
 		for j := cols.from; j < cols.to; j += tileWidth {
-			end := min(j+tileWidth, cols.to)
+			end, filled := min(j+tileWidth, cols.to), top
+			if p.bFrom != nil {
+				filled = max(top, slices.Min(p.bFrom[j:end]))
+			}
 			for i := rows.from; i < rows.to; i++ {
-				left, k := j, top
+				left, k := j, filled
 				if p.upper {
 					left = max(j, i)
 				}
 				if p.lower {
-					k = max(top, left)
+					k = max(k, left)
+				}
+				if p.aFrom != nil {
+					k = max(k, p.aFrom[i])
 				}
 				if left < end && k < bottom {
 					tile(p.c.block(i, left), p.c.stride, p.alpha, p.a.block(k, i), p.b.block(k, left), p.b.stride, (bottom-k)*width, end-left)
