@@ -62,6 +62,8 @@ func (s *Symmetric) padDiagonal(v float64) {
 	}
 }
 
+// factorBlock leaves U on and over the diagonal. Under it go the multipliers of the elimination, U[i][j]/U[i][i] at (j, i),
+// with which a substitution need not wait for each row to be scaled.
 func factorBlock(a *[blockSize]float64, reciprocals *[width]float64) bool {
 	for i := range width {
 		row := (*[width]float64)(a[i*width:])
@@ -72,6 +74,7 @@ func factorBlock(a *[blockSize]float64, reciprocals *[width]float64) bool {
 		inverse := 1 / row[i]
 		for below := i + 1; below < width; below++ {
 			factor, target := row[below]*inverse, (*[width]float64)(a[below*width:])
+			target[i] = factor
 			for j := below; j < width; j++ {
 				target[j] -= factor * row[j]
 			}

@@ -20,7 +20,7 @@ var families = [...]kernels{
 	}.onSlices(),
 }
 
-type tileKernel func(c *float64, cStride int, alpha float64, a, b *float64, bStride, depth int)
+type tileKernel func(c *float64, cStride int, alpha float64, a, b *float64, bStride, depth, slope int)
 
 // assembly is one family of generated kernels.
 type assembly struct {
@@ -44,8 +44,8 @@ func firstLane(x []Lanes) *float64 { return (*float64)(unsafe.Pointer(unsafe.Sli
 
 func (k assembly) onSlices() kernels {
 	return kernels{
-		tile: func(c []float64, cStride int, alpha float64, a, b []float64, bStride, depth, panels int) {
-			k.tiles[panels-1](first(c), cStride, alpha, first(a), first(b), bStride, depth)
+		tile: func(c []float64, cStride int, alpha float64, a, b []float64, bStride, depth, panels, slope int) {
+			k.tiles[panels-1](first(c), cStride, alpha, first(a), first(b), bStride, depth, slope)
 		},
 		substitute: func(c []float64, stride, panels int, u, reciprocals []float64) {
 			k.substitute(first(c), stride, panels, first(u), first(reciprocals), negligible)

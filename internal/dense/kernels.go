@@ -4,7 +4,7 @@ import "github.com/retrodict/retrodict/internal/simd"
 
 // kernels are the innermost loops, in one family of instructions. portable.go defines what each does.
 type kernels struct {
-	tile        func(c []float64, cStride int, alpha float64, a, b []float64, bStride, depth, panels int)
+	tile        func(c []float64, cStride int, alpha float64, a, b []float64, bStride, depth, panels, slope int)
 	substitute  func(c []float64, stride, panels int, u, reciprocals []float64)
 	columnSums  func(dst, a, x []float64)
 	productSums func(dst, a, b, x []float64)

@@ -3,13 +3,13 @@
 package dense
 
 //go:noescape
-func tile1AVX2(c *float64, cStride int, alpha float64, a *float64, b *float64, bStride int, depth int)
+func tile1AVX2(c *float64, cStride int, alpha float64, a *float64, b *float64, bStride int, depth int, slope int)
 
 //go:noescape
-func tile2AVX2(c *float64, cStride int, alpha float64, a *float64, b *float64, bStride int, depth int)
+func tile2AVX2(c *float64, cStride int, alpha float64, a *float64, b *float64, bStride int, depth int, slope int)
 
 //go:noescape
-func tile3AVX2(c *float64, cStride int, alpha float64, a *float64, b *float64, bStride int, depth int)
+func tile3AVX2(c *float64, cStride int, alpha float64, a *float64, b *float64, bStride int, depth int, slope int)
 
 //go:noescape
 func substituteAVX2(c *float64, stride int, panels int, u *float64, reciprocals *float64, negligible float64)
@@ -45,13 +45,13 @@ func axpyAVX2(dst *float64, alpha float64, x *float64, n int)
 func addSquaresAVX2(dst *float64, alpha float64, x *float64, n int)
 
 //go:noescape
-func tile1AVX512(c *float64, cStride int, alpha float64, a *float64, b *float64, bStride int, depth int)
+func tile1AVX512(c *float64, cStride int, alpha float64, a *float64, b *float64, bStride int, depth int, slope int)
 
 //go:noescape
-func tile2AVX512(c *float64, cStride int, alpha float64, a *float64, b *float64, bStride int, depth int)
+func tile2AVX512(c *float64, cStride int, alpha float64, a *float64, b *float64, bStride int, depth int, slope int)
 
 //go:noescape
-func tile3AVX512(c *float64, cStride int, alpha float64, a *float64, b *float64, bStride int, depth int)
+func tile3AVX512(c *float64, cStride int, alpha float64, a *float64, b *float64, bStride int, depth int, slope int)
 
 //go:noescape
 func substituteAVX512(c *float64, stride int, panels int, u *float64, reciprocals *float64, negligible float64)

@@ -43,7 +43,9 @@ func aligned(n int) []float64 {
 // block returns the data from block (i, j) on.
 func (p panels) block(i, j int) []float64 { return p.data[j*p.stride+i*blockSize:] }
 
-func (p panels) index(row, col int) int { return col/width*p.stride + row*width + col%width }
+func (p panels) index(row, col int) int {
+	return int(uint(col)/width)*p.stride + row*width + int(uint(col)%width)
+}
 
 // setRow writes alpha·x to the start of a row.
 func (p panels) setRow(row int, alpha float64, x []float64) {
@@ -83,18 +85,18 @@ func (p *product) add(rows, cols, depth span) {
 				filled = max(top, slices.Min(p.bFrom[j:end]))
 			}
 			for i := rows.from; i < rows.to; i++ {
-				left, k := j, filled
+				left, k, slope := j, filled, 0
 				if p.upper {
 					left = max(j, i)
-				}
-				if p.lower {
-					k = max(k, left)
 				}
 				if p.aFrom != nil {
 					k = max(k, p.aFrom[i])
 				}
+				if p.lower && k <= left {
+					k, slope = left, 1
+				}
 				if left < end && k < bottom {
-					tile(p.c.block(i, left), p.c.stride, p.alpha, p.a.block(k, i), p.b.block(k, left), p.b.stride, (bottom-k)*width, end-left)
+					tile(p.c.block(i, left), p.c.stride, p.alpha, p.a.block(k, i), p.b.block(k, left), p.b.stride, (bottom-k)*width, end-left, slope)
 				}
 			}
 		}

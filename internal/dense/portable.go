@@ -17,13 +17,14 @@ var portable = kernels{
 }
 
 // tilePortable adds alpha·aᵀb to eight rows of c, where a is one panel and b is up to three. The depth is even.
-func tilePortable(c []float64, cStride int, alpha float64, a, b []float64, bStride, depth, panels int) {
+// Column j of b starts with j·slope zeros, which a kernel may skip.
+func tilePortable(c []float64, cStride int, alpha float64, a, b []float64, bStride, depth, panels, slope int) {
 	a = a[:depth*width]
 	for p := range panels {
 		panel := b[p*bStride:][:len(a)]
 		for i := range width {
 			var s0, s1, s2, s3, s4, s5, s6, s7 float64
-			for k := 0; k < len(a); k += width {
+			for k := p * slope * blockSize; k < len(a); k += width {
 				v, r := a[k+i], (*[width]float64)(panel[k:])
 				s0, s1, s2, s3 = s0+v*r[0], s1+v*r[1], s2+v*r[2], s3+v*r[3]
 				s4, s5, s6, s7 = s4+v*r[4], s5+v*r[5], s6+v*r[6], s7+v*r[7]
@@ -36,16 +37,17 @@ func tilePortable(c []float64, cStride int, alpha float64, a, b []float64, bStri
 	}
 }
 
-// substitutePortable solves uᵀz = c in place for one block of each panel. u is an upper triangular block.
+// substitutePortable solves uᵀz = c in place for one block of each panel. u is a block from [factorBlock].
 func substitutePortable(c []float64, stride, panels int, u, reciprocals []float64) {
 	for p := range panels {
 		block := (*[blockSize]float64)(c[p*stride:])
 		for i := range width {
 			for j := range width {
-				z := block[i*width+j] * reciprocals[i]
+				z := block[i*width+j]
 				for below := i + 1; below < width; below++ {
-					block[below*width+j] -= u[i*width+below] * z
+					block[below*width+j] -= u[below*width+i] * z
 				}
+				z *= reciprocals[i]
 				if math.Abs(z) < negligible {
 					z = 0
 				}

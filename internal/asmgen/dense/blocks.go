@@ -12,7 +12,7 @@ import (
 // A pass covers as many rows as a register has lanes, and up to three registers of columns, so AVX-512 takes a single one.
 // AVX2 takes its columns side by side, to use the whole of each cache line that it loads.
 func (f family) tile(panels int) {
-	f.begin(fmt.Sprint("tile", panels), "func(c *float64, cStride int, alpha float64, a, b *float64, bStride, depth int)")
+	f.begin(fmt.Sprint("tile", panels), "func(c *float64, cStride int, alpha float64, a, b *float64, bStride, depth, slope int)")
 	entry := func(base, stride reg.Register, row, column int) operand.Mem {
 		m := at(base, row*rowBytes+8*(column%width))
 		if column >= width {
@@ -27,6 +27,14 @@ func (f family) tile(panels int) {
 	for left := 0; left < panels*width; left += across * f.lanes {
 		for top := 0; top < width; top += f.lanes {
 			a, b, depth := param("a"), param("b"), param("depth")
+			if left > 0 {
+				zeros := param("slope")
+				build.IMUL3Q(operand.U32(left), zeros, zeros)
+				build.SUBQ(zeros, depth)
+				build.IMUL3Q(operand.U32(rowBytes), zeros, zeros)
+				build.ADDQ(zeros, a)
+				build.ADDQ(zeros, b)
+			}
 			f.zero(loaded)
 			step := func(k int) {
 				for v := range across {
@@ -73,12 +81,12 @@ func (f family) substitute() {
 				build.VMOVUPD(at(c, row*rowBytes+8*left), f.vec(row))
 			}
 			for row := range width {
-				build.VBROADCASTSD(at(reciprocals, 8*row), f.vec(factor))
-				build.VMULPD(f.vec(factor), f.vec(row), f.vec(row))
 				for below := row + 1; below < width; below++ {
-					build.VBROADCASTSD(at(u, row*rowBytes+8*below), f.vec(factor))
+					build.VBROADCASTSD(at(u, below*rowBytes+8*row), f.vec(factor))
 					build.VFNMADD231PD(f.vec(factor), f.vec(row), f.vec(below))
 				}
+				build.VBROADCASTSD(at(reciprocals, 8*row), f.vec(factor))
+				build.VMULPD(f.vec(factor), f.vec(row), f.vec(row))
 				build.VANDPD(f.vec(magnitude), f.vec(row), f.vec(mask))
 				if f.lanes == 8 {
 					build.VCMPPD(notLess, f.vec(bound), f.vec(mask), reg.K1)
