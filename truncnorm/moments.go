@@ -9,6 +9,9 @@ type summary struct{ mean, variance, area float64 }
 
 // summarise picks the form that does not cancel. Each measures the mean from a point inside the interval.
 func (d Dist) summarise() summary {
+	if math.IsInf(d.Low, -1) && math.IsInf(d.High, 1) {
+		return summary{d.Mu, d.Sigma * d.Sigma, sqrt2Pi}
+	}
 	a, b := (d.Low-d.Mu)/d.Sigma, (d.High-d.Mu)/d.Sigma
 	if a+b < 0 {
 		s := d.mirrored().summarise()
@@ -18,8 +21,6 @@ func (d Dist) summarise() summary {
 	var origin float64
 	half := (d.High - d.Low) / d.Sigma / 2
 	switch {
-	case math.IsInf(a, -1):
-		s, origin = summary{0, 1, sqrt2Pi}, d.Mu
 	case half <= 1 && half*(a+half) <= 2:
 		s, origin = narrow((a+b)/2, half), d.Low/2+d.High/2
 	case a < 0:
