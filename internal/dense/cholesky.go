@@ -34,15 +34,11 @@ func (c *Cholesky) Factor(s *Symmetric) bool {
 	}
 	for index := 0; index*patch < s.blocks; index++ {
 		rows := patchAt(index, s.blocks)
+		c.eachStrip(rows, rows, tileWidth, func(c *Cholesky, rows, cols span) {
+			update := c.update(c.u.panels, false)
+			update.add(rows, cols, span{0, rows.from})
+		})
 		update := c.update(s.panels, false)
-		if s.blocks < threadedFrom {
-			update.add(rows, rows, span{0, rows.from})
-		} else {
-			shared := update
-			parallel.Ranges(rows.to-rows.from, tileWidth, func(_, from, to int) {
-				shared.add(rows, span{rows.to - to, rows.to - from}, span{0, rows.from}) // the tallest columns first
-			})
-		}
 		for i := rows.from; i < rows.to; i++ {
 			update.add(span{i, i + 1}, span{i, rows.to}, span{rows.from, i})
 			if !factorBlock((*[blockSize]float64)(s.block(i, i)), (*[width]float64)(c.reciprocals[i*width:])) {
@@ -50,7 +46,7 @@ func (c *Cholesky) Factor(s *Symmetric) bool {
 			}
 			c.substitute(s.panels, i, span{i + 1, rows.to})
 		}
-		c.eliminateAll(s.panels, rows, span{rows.to, s.blocks}, false)
+		c.eachStrip(rows, span{rows.to, s.blocks}, patch/2, func(c *Cholesky, rows, cols span) { c.eliminate(c.u.panels, rows, cols, false) })
 	}
 	return true
 }
@@ -122,17 +118,14 @@ func (c *Cholesky) eliminate(b panels, rows, cols span, lower bool) {
 
 func (c *Cholesky) stopped() bool { return c.Stop != nil && c.u.blocks >= threadedFrom && c.Stop() }
 
-// eliminateAll is eliminate for any number of columns, which are independent of each other.
-func (c *Cholesky) eliminateAll(b panels, rows, cols span, lower bool) {
+// eachStrip does work on block columns that are independent of each other: on strips of them at once, if threads pay.
+// Work takes all that it needs as arguments, because a closure would be allocated on each call.
+func (c *Cholesky) eachStrip(rows, cols span, size int, work func(c *Cholesky, rows, cols span)) {
 	if c.u.blocks < threadedFrom {
-		c.eliminate(b, rows, cols, lower)
+		work(c, rows, cols)
 		return
 	}
-	parallel.Ranges(cols.to-cols.from, patch/2, func(_, from, to int) {
-		for top := rows.from; top < rows.to; top += patch {
-			c.eliminate(b, span{top, min(top+patch, rows.to)}, span{cols.from + from, cols.from + to}, lower)
-		}
-	})
+	parallel.Ranges(cols.to-cols.from, size, func(_, from, to int) { work(c, rows, span{cols.from + from, cols.from + to}) })
 }
 
 // LogDet returns the logarithm of the factored matrix's determinant.
@@ -204,44 +197,35 @@ func (c *Cholesky) invertFactor() {
 	if c.w.data == nil {
 		c.w = newPanels(s.blocks, s.blocks)
 	}
-	c.eachStrip(span{0, s.blocks}, patch/2, (*Cholesky).invertColumns)
+	c.eachStrip(span{0, s.blocks}, span{0, s.blocks}, patch/2, (*Cholesky).invertColumns)
 }
 
-func (c *Cholesky) invertColumns(cols span) {
+func (c *Cholesky) invertColumns(rows, cols span) {
 	for j := cols.from; j < cols.to; j++ {
-		clear(c.w.block(j, j)[:(c.u.blocks-j)*blockSize])
+		clear(c.w.block(j, j)[:(rows.to-j)*blockSize])
 	}
 	for i := cols.from * width; i < min(cols.to*width, c.u.n); i++ {
 		c.w.data[c.w.index(i, i)] = 1
 	}
-	for top := cols.from; top < c.u.blocks; top += patch {
-		c.eliminate(c.w, span{top, min(top+patch, c.u.blocks)}, cols, true)
+	for top := cols.from; top < rows.to; top += patch {
+		c.eliminate(c.w, span{top, min(top+patch, rows.to)}, cols, true)
 	}
-}
-
-// eachStrip does work on block columns that are independent of each other: on strips of them at once, if threads pay.
-func (c *Cholesky) eachStrip(cols span, size int, work func(*Cholesky, span)) {
-	if c.u.blocks < threadedFrom {
-		work(c, cols)
-		return
-	}
-	parallel.Ranges(cols.to-cols.from, size, func(_, from, to int) { work(c, span{cols.from + from, cols.from + to}) })
 }
 
 // Invert overwrites the factor with the inverse of the matrix, as WᵀW with W = U⁻ᵀ. That form is
 // symmetric and positive semidefinite however ill-conditioned the matrix is. Solves must come before it.
 func (c *Cholesky) Invert() {
 	c.invertFactor()
-	c.eachStrip(span{0, c.u.blocks}, patch/2, (*Cholesky).square)
+	c.eachStrip(span{0, c.u.blocks}, span{0, c.u.blocks}, patch/2, (*Cholesky).square)
 }
 
 // square sets some block columns of the matrix to those of WᵀW.
-func (c *Cholesky) square(cols span) {
+func (c *Cholesky) square(rows, cols span) {
 	for j := cols.from; j < cols.to; j++ {
 		clear(c.u.stored(j))
 	}
 	p := product{c: c.u.panels, a: c.w, b: c.w, alpha: 1, upper: true, lower: true}
 	for top := 0; top < cols.to && !c.stopped(); top += patch {
-		p.add(span{top, min(top+patch, cols.to)}, cols, span{cols.from, c.u.blocks})
+		p.add(span{top, min(top+patch, cols.to)}, cols, span{cols.from, rows.to})
 	}
 }
