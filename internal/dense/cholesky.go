@@ -35,10 +35,10 @@ func (c *Cholesky) Factor(s *Symmetric) bool {
 	for index := 0; index*patch < s.blocks; index++ {
 		rows := patchAt(index, s.blocks)
 		c.eachStrip(rows, rows, tileWidth, func(c *Cholesky, rows, cols span) {
-			update := c.update(c.u.panels, false)
+			update := c.factorUpdate()
 			update.add(rows, cols, span{0, rows.from})
 		})
-		update := c.update(s.panels, false)
+		update := c.factorUpdate()
 		for i := rows.from; i < rows.to; i++ {
 			update.add(span{i, i + 1}, span{i, rows.to}, span{rows.from, i})
 			if !factorBlock((*[blockSize]float64)(s.block(i, i)), (*[width]float64)(c.reciprocals[i*width:])) {
@@ -46,7 +46,7 @@ func (c *Cholesky) Factor(s *Symmetric) bool {
 			}
 			c.substitute(s.panels, i, span{i + 1, rows.to})
 		}
-		c.eachStrip(rows, span{rows.to, s.blocks}, patch/2, func(c *Cholesky, rows, cols span) { c.eliminate(c.u.panels, rows, cols, false) })
+		c.eachStrip(rows, span{rows.to, s.blocks}, patch/2, func(c *Cholesky, rows, cols span) { c.eliminate(c.factorUpdate(), rows, cols) })
 	}
 	return true
 }
@@ -90,29 +90,24 @@ func (c *Cholesky) substitute(b panels, i int, cols span) {
 	}
 }
 
-// update returns the product that takes Uᵀb off b, which is U itself or, if lower, its inverse.
-func (c *Cholesky) update(b panels, lower bool) product {
-	p := product{c: b, a: c.u.panels, b: b, alpha: -1, upper: !lower, lower: lower, aFrom: c.skyline}
-	if !lower {
-		p.bFrom = c.skyline
-	}
-	return p
+// factorUpdate returns the product that takes UᵀU off the rows of U that are still to come.
+func (c *Cholesky) factorUpdate() product {
+	return product{c: c.u.panels, a: c.u.panels, b: c.u.panels, alpha: -1, upper: true, aFrom: c.skyline, bFrom: c.skyline}
 }
 
-// eliminate solves Uᵀz = b in place for some block rows, those above them being solved already.
-func (c *Cholesky) eliminate(b panels, rows, cols span, lower bool) {
+// eliminate solves Uᵀz = b in place for some block rows, those above them being solved already. The update takes Uᵀb off b.
+func (c *Cholesky) eliminate(update product, rows, cols span) {
 	if c.stopped() {
 		return
 	}
-	update := c.update(b, lower)
 	update.add(rows, cols, span{0, rows.from})
 	for i := rows.from; i < rows.to; i++ {
 		filled := cols
-		if lower {
+		if update.lower {
 			filled.to = min(cols.to, i+1)
 		}
 		update.add(span{i, i + 1}, filled, span{rows.from, i})
-		c.substitute(b, i, filled)
+		c.substitute(update.b, i, filled)
 	}
 }
 
@@ -207,8 +202,9 @@ func (c *Cholesky) invertColumns(rows, cols span) {
 	for i := cols.from * width; i < min(cols.to*width, c.u.n); i++ {
 		c.w.data[c.w.index(i, i)] = 1
 	}
+	update := product{c: c.w, a: c.u.panels, b: c.w, alpha: -1, lower: true, aFrom: c.skyline}
 	for top := cols.from; top < rows.to; top += patch {
-		c.eliminate(c.w, span{top, min(top+patch, rows.to)}, cols, true)
+		c.eliminate(update, span{top, min(top+patch, rows.to)}, cols)
 	}
 }
 
