@@ -8,14 +8,16 @@ import (
 
 // layers lists the packages from the top down. An entry covers the packages beneath it, unless a longer entry names them.
 var layers = [][]string{
-	{"cmd", "internal/cli", "bench", "examples"},
+	{"cmd", "bench", "examples"},
 	{"report"},
-	{"release", "deblur", "tomo", "lesson"},
-	{"bayes", "penalty", "internal/edge", "internal/levels"},
+	{"locate", "forecast", "problemfile"},
+	{"release", "deblur", "tomo", "internal/lesson", "method"},
+	{"transport", "internal/match"},
+	{"bayes", "penalty", "internal/edge", "internal/levels", "internal/errormodel"},
 	{""},
-	{"format"},
-	{"dataset", "linop", "truncnorm", "internal/normal"},
-	{"internal/dense", "internal/fft", "internal/dct", "internal/vec", "internal/simd", "internal/parallel", "internal/english", "internal/memory", "internal/order"},
+	{"format", "internal/cell", "internal/table"},
+	{"dataset", "linop", "truncnorm", "nuclide", "internal/normal", "internal/coast"},
+	{"internal/kernel", "internal/parallel", "internal/english", "internal/memory", "internal/order"},
 }
 
 func TestNoPackageImportsFromAbove(t *testing.T) {

@@ -3,7 +3,7 @@ package bayes
 import (
 	"errors"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // gaussian is N(μ, Σ) with Σ⁻¹ = ω·AᵀA + ⟨LᵀΥL⟩ + diag(extra), before any cut at zero.

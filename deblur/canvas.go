@@ -4,8 +4,8 @@ import (
 	"math"
 
 	"github.com/retrodict/retrodict/internal/edge"
-	"github.com/retrodict/retrodict/internal/fft"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/fft"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/linop"
 )
 

@@ -13,8 +13,8 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/internal/simd"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/simd"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 func restore(t testing.TB, p *dataset.Picture, o *Options) *Result {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"math"
 
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/internal/parallel"
-	"github.com/retrodict/retrodict/internal/vec"
 )
 
 // evidence is what the kernel is estimated from: the picture in grey, and how far each pixel can be

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 func TestFilesKeepTheirScale(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // A kernel is a plane with odd sides, whose middle tap is its centre and whose taps sum to 1.

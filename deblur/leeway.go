@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // leeway is what the restoration knows about the errors of an estimated kernel. It is zero for a given one.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // arc returns a shake of 31 pixels from side to side, which sags in the middle.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/internal/fft"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/fft"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // noiseCost, times the noise's variance, is added to the cost of an edge so that noise draws none.

@@ -1,8 +1,8 @@
 package deblur
 
-import "github.com/retrodict/retrodict/internal/vec"
+import "github.com/retrodict/retrodict/internal/kernel/vec"
 
-// internal/asmgen/loops generates vector kernels from these definitions.
+// internal/kernel/asmgen/loops generates vector kernels from these definitions.
 
 // threeTapsLoop filters with (¼, ½, ¼).
 func threeTapsLoop(dst, before, here, after []float32) {

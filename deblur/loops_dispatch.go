@@ -1,8 +1,8 @@
-// Code generated from loops.go by internal/asmgen/loops. DO NOT EDIT.
+// Code generated from loops.go by internal/kernel/asmgen/loops. DO NOT EDIT.
 
 package deblur
 
-import "github.com/retrodict/retrodict/internal/simd"
+import "github.com/retrodict/retrodict/internal/kernel/simd"
 
 // threeTaps filters with (¼, ½, ¼).
 func threeTaps(dst []float32, before []float32, here []float32, after []float32) {

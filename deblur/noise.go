@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/retrodict/retrodict/internal/edge"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // bin is one frequency of the observed image.

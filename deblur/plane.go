@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // plane is one channel of an image, or a kernel, row by row.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // levinPSNR drops a border of 15 pixels, and takes the best shift on a quarter-pixel grid.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"math"
 
-	"github.com/retrodict/retrodict/internal/dct"
 	"github.com/retrodict/retrodict/internal/edge"
-	"github.com/retrodict/retrodict/internal/fft"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/dct"
+	"github.com/retrodict/retrodict/internal/kernel/fft"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/linop"
 )
 

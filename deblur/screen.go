@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // allowance is how far a blur lets a pixel stand out from its four neighbours.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // source is the observed picture, with the scale on which the work is done. That scale comes from the

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/retrodict/retrodict/internal/fft"
+	"github.com/retrodict/retrodict/internal/kernel/fft"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/internal/parallel"
-	"github.com/retrodict/retrodict/internal/vec"
 )
 
 // tile is a part of the picture that is restored by itself.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // night returns the evidence in a dim scene with three lamps, under a blur.

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/format/cell"
-	"github.com/retrodict/retrodict/format/table"
+	"github.com/retrodict/retrodict/internal/cell"
+	"github.com/retrodict/retrodict/internal/table"
 )
 
 // ReadMeasurements reads FILE[:NAME] as readings: a table, a DATEM file, or a vector.

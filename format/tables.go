@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/format/table"
 	"github.com/retrodict/retrodict/format/xlsx"
+	"github.com/retrodict/retrodict/internal/table"
 )
 
 // tables is the content of a text file, which is one table without a name, or of a workbook.

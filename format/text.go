@@ -12,9 +12,9 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/datem"
 	"github.com/retrodict/retrodict/format/internal/raw"
+	"github.com/retrodict/retrodict/format/internal/text"
 	"github.com/retrodict/retrodict/format/mtx"
-	"github.com/retrodict/retrodict/format/table"
-	"github.com/retrodict/retrodict/format/text"
+	"github.com/retrodict/retrodict/internal/table"
 )
 
 // maxText is the most bytes of text, which is held in memory while it is parsed.

@@ -3,8 +3,8 @@ package linop
 import (
 	"context"
 
-	"github.com/retrodict/retrodict/internal/dense"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // CG solves A·x = b by preconditioned conjugate gradients, for a symmetric A that is positive

@@ -6,7 +6,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/retrodict/retrodict/internal/simd"
+	"github.com/retrodict/retrodict/internal/kernel/simd"
 )
 
 // gradedChain returns a solver for a tridiagonal matrix whose diagonal spans two decades.

@@ -1,6 +1,6 @@
 package linop
 
-import "github.com/retrodict/retrodict/internal/fft"
+import "github.com/retrodict/retrodict/internal/kernel/fft"
 
 // Convolution blurs an image, stored row by row, with wrap-around at its borders. To leave the borders
 // unobserved instead, make the image larger than the data by the kernel's size, and give the rim no

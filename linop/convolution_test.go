@@ -4,7 +4,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/retrodict/retrodict/internal/simd"
+	"github.com/retrodict/retrodict/internal/kernel/simd"
 )
 
 func TestConvolution(t *testing.T) {

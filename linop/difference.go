@@ -1,6 +1,6 @@
 package linop
 
-import "github.com/retrodict/retrodict/internal/vec"
+import "github.com/retrodict/retrodict/internal/kernel/vec"
 
 // Difference takes an image, stored row by row, to its forward differences: first an image of each
 // pixel's right neighbour minus itself, then one of its lower neighbour minus itself. Where there is

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/retrodict/retrodict/internal/simd"
+	"github.com/retrodict/retrodict/internal/kernel/simd"
 )
 
 func TestDifference(t *testing.T) {

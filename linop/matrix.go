@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // Matrix is an operator whose entries can be read, a block of rows at a time. It may be dense,

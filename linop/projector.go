@@ -3,8 +3,8 @@ package linop
 import (
 	"slices"
 
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/internal/parallel"
-	"github.com/retrodict/retrodict/internal/vec"
 )
 
 const (

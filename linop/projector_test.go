@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retrodict/retrodict/internal/simd"
+	"github.com/retrodict/retrodict/internal/kernel/simd"
 	"github.com/retrodict/retrodict/linop"
 	"github.com/retrodict/retrodict/tomo/phantom"
 )

@@ -1,6 +1,6 @@
 package linop
 
-import "github.com/retrodict/retrodict/internal/simd"
+import "github.com/retrodict/retrodict/internal/kernel/simd"
 
 // sweep is sweepPortable for rising points, no two neighbours of which lie more than step cells apart.
 func sweep(sums, at []float32, t *integral, m *mapping, step float32) {

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // activeSet minimises with a term of power 1 or 2, exactly, in the manner of Lawson and Hanson.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // price lists the edges whose slope is more than tolerance times what rounding acts on.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // closedForm minimises with a term of power 2 and no constraints: one Cholesky factor a weight, of

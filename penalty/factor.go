@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // cholesky overwrites s with its factor. It returns nil when s is not positive definite or ctx ends.

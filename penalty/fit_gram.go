@@ -3,7 +3,7 @@ package penalty
 import (
 	"context"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/internal/normal"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/linop"
 )
 

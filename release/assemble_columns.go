@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/format/cell"
+	"github.com/retrodict/retrodict/internal/cell"
 )
 
 // stepLabel is a header such as "Cs-137 2020-04-01T03:00Z", or "Cs-137 2020-04-01T03:00Z/2020-04-01T06:00Z".

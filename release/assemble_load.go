@@ -9,7 +9,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format"
-	"github.com/retrodict/retrodict/format/table"
+	"github.com/retrodict/retrodict/internal/table"
 )
 
 // Files names the parts of a case, each as FILE or FILE:NAME. Only Matrix is required.

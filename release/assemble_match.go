@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/format/cell"
+	"github.com/retrodict/retrodict/internal/cell"
 )
 
 // rowKey holds the labels that a matrix and a table share.

@@ -13,7 +13,7 @@ import (
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format"
-	"github.com/retrodict/retrodict/format/cell"
+	"github.com/retrodict/retrodict/internal/cell"
 )
 
 // Sampling says how transport runs are sampled. The zero value takes the lowest layer of air, in the cell that holds each station.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/lesson"
+	"github.com/retrodict/retrodict/internal/lesson"
 	"github.com/retrodict/retrodict/report/internal/page"
 )
 

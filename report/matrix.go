@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/format/cell"
+	"github.com/retrodict/retrodict/internal/cell"
 )
 
 // WriteMatrixCSV writes a labelled matrix, as release.Sample returns it, in the form that release.Load reads.

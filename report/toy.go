@@ -8,7 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/retrodict/retrodict/lesson"
+	"github.com/retrodict/retrodict/internal/lesson"
 	"github.com/retrodict/retrodict/report/internal/page"
 )
 

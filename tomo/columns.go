@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/internal/edge"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/internal/order"
-	"github.com/retrodict/retrodict/internal/vec"
 )
 
 const (

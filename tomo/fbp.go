@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/dsp/fourier"
 
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/internal/parallel"
-	"github.com/retrodict/retrodict/internal/vec"
 )
 
 // filteredBackProjection follows Kak and Slaney's formulas for parallel beams and for a flat detector.

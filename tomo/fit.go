@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/retrodict/retrodict/internal/edge/contour"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/linop"
 )
 

@@ -1,6 +1,6 @@
 package tomo
 
-import "github.com/retrodict/retrodict/internal/vec"
+import "github.com/retrodict/retrodict/internal/kernel/vec"
 
 // hardening lets the readings bend. A tube's soft rays are absorbed first, so a thick path reads less than its length
 // says, and a uniform material would look denser at its rim. The true line integral is taken to be y + β·bend(y), and β

@@ -1,8 +1,8 @@
 package tomo
 
-import "github.com/retrodict/retrodict/internal/vec"
+import "github.com/retrodict/retrodict/internal/kernel/vec"
 
-// internal/asmgen/loops generates vector kernels from these definitions.
+// internal/kernel/asmgen/loops generates vector kernels from these definitions.
 
 // extrapolateLoop carries x on along its last step, within [0, ceiling], and remembers it in previous.
 func extrapolateLoop(x, previous []float32, momentum, ceiling float32) {

@@ -1,8 +1,8 @@
-// Code generated from loops.go by internal/asmgen/loops. DO NOT EDIT.
+// Code generated from loops.go by internal/kernel/asmgen/loops. DO NOT EDIT.
 
 package tomo
 
-import "github.com/retrodict/retrodict/internal/simd"
+import "github.com/retrodict/retrodict/internal/kernel/simd"
 
 // extrapolate carries x on along its last step, within [0, ceiling], and remembers it in previous.
 func extrapolate(x []float32, previous []float32, momentum float32, ceiling float32) {

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/internal/levels"
-	"github.com/retrodict/retrodict/internal/vec"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/internal/edge"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 const (

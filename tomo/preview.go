@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // White returns a positive attenuation to show as white: the image's highest, unless a few specks would leave the rest dark.

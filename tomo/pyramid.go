@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // pyramid returns the readings for ever smaller images, down to the first that is at most the given size, coarsest first.

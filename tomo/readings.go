@@ -4,8 +4,8 @@ import (
 	"cmp"
 
 	"github.com/retrodict/retrodict/internal/edge"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/internal/order"
-	"github.com/retrodict/retrodict/internal/vec"
 	"github.com/retrodict/retrodict/linop"
 )
 

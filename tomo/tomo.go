@@ -13,8 +13,8 @@ import (
 	"sync"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/internal/parallel"
-	"github.com/retrodict/retrodict/internal/vec"
 	"github.com/retrodict/retrodict/linop"
 )
 

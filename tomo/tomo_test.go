@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retrodict/retrodict/internal/simd"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/simd"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/tomo"
 	"github.com/retrodict/retrodict/tomo/phantom"
 )

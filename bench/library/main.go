@@ -16,7 +16,7 @@ import (
 	"github.com/retrodict/retrodict/bayes"
 	"github.com/retrodict/retrodict/deblur"
 	"github.com/retrodict/retrodict/format"
-	"github.com/retrodict/retrodict/internal/fft"
+	"github.com/retrodict/retrodict/internal/kernel/fft"
 	"github.com/retrodict/retrodict/linop"
 	"github.com/retrodict/retrodict/penalty"
 	"github.com/retrodict/retrodict/release"

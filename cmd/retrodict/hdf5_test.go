@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/retrodict/retrodict/cmd/retrodict/internal/cli"
 	"github.com/retrodict/retrodict/format/netcdf"
-	"github.com/retrodict/retrodict/internal/cli"
 )
 
 const formatSamples = "../../format/testdata/"

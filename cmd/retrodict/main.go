@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/retrodict/retrodict/internal/cli"
+	"github.com/retrodict/retrodict/cmd/retrodict/internal/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

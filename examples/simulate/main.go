@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/retrodict/retrodict/format/cell"
+	"github.com/retrodict/retrodict/internal/cell"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/release/plume"
 )

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/format/cell"
 	"github.com/retrodict/retrodict/format/internal/raw"
+	"github.com/retrodict/retrodict/internal/cell"
 )
 
 // maxHeader is the longest record of the header, in bytes: room for 1,023 levels or pollutants.

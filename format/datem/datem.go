@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/format/cell"
+	"github.com/retrodict/retrodict/internal/cell"
 )
 
 const layout = "year month day HHMM duration(HHMM) lat lon value station"

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/format/cell"
 	"github.com/retrodict/retrodict/format/netcdf"
+	"github.com/retrodict/retrodict/internal/cell"
 )
 
 // fieldUnit is what FLEXPART's fields count, as a share of the unit of RELXMASS: ng for kg.

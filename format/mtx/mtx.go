@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/format/cell"
 	"github.com/retrodict/retrodict/format/internal/raw"
+	"github.com/retrodict/retrodict/internal/cell"
 )
 
 const banner = "%%MatrixMarket"

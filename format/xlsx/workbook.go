@@ -14,7 +14,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/internal/raw"
-	"github.com/retrodict/retrodict/format/table"
+	"github.com/retrodict/retrodict/internal/table"
 )
 
 const (

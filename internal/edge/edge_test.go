@@ -5,8 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/retrodict/retrodict/internal/simd"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/simd"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/linop"
 )
 

@@ -1,8 +1,8 @@
 package edge
 
-import "github.com/retrodict/retrodict/internal/vec"
+import "github.com/retrodict/retrodict/internal/kernel/vec"
 
-// internal/asmgen/loops generates vector kernels from these definitions.
+// internal/kernel/asmgen/loops generates vector kernels from these definitions.
 
 // addSquaresLoop adds x² + y² to dst.
 func addSquaresLoop(dst, x, y []float32) {

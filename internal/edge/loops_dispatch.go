@@ -1,8 +1,8 @@
-// Code generated from loops.go by internal/asmgen/loops. DO NOT EDIT.
+// Code generated from loops.go by internal/kernel/asmgen/loops. DO NOT EDIT.
 
 package edge
 
-import "github.com/retrodict/retrodict/internal/simd"
+import "github.com/retrodict/retrodict/internal/kernel/simd"
 
 // addSquares adds x² + y² to dst.
 func addSquares(dst []float32, x []float32, y []float32) {

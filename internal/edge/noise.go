@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // Noise gives each datum a precision of its own, γ/σ², with a Gamma prior on γ. That makes the

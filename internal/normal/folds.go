@@ -3,7 +3,7 @@ package normal
 import (
 	"context"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/internal/parallel"
 	"github.com/retrodict/retrodict/linop"
 )

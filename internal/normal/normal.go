@@ -4,7 +4,7 @@ package normal
 import (
 	"context"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/linop"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/linop"
 )
 

@@ -3,7 +3,7 @@ package noise
 import (
 	"math"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // transport sums up the shared error, and the balance of material that it must keep.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // The density of all errors is taken as the product of each one's density given its neighbours alone (Vecchia, 1988),

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/internal/normal"
 )
 

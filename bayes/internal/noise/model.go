@@ -15,7 +15,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/internal/normal"
 	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/linop"

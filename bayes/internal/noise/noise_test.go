@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distmv"
 
-	"github.com/retrodict/retrodict/internal/simd"
+	"github.com/retrodict/retrodict/internal/kernel/simd"
 )
 
 func scattered(count int, rng *rand.Rand) *Model {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/internal/parallel"
 	"github.com/retrodict/retrodict/truncnorm"

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // drawFromPrior replaces the chain's state by a draw from the prior, straight from its definition.

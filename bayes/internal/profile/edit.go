@@ -3,7 +3,7 @@ package profile
 import (
 	"math"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // edit is a proposed move: the profiles are changed in place, and what they held is kept until the move is decided.

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // Likelihood is log L(x) = slopeAtZero·x − ½·xᵀ·curvature·x. Chains share it.

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // scratch is the memory that moves work in.

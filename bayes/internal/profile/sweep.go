@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/internal/dense"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // Attend makes sweeps visit less often the steps that, in the given estimate, add little to the readings.

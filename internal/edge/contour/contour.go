@@ -6,7 +6,7 @@ package contour
 
 import (
 	"github.com/retrodict/retrodict/internal/edge"
-	"github.com/retrodict/retrodict/internal/vec"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // Where gradients agree fully, the precision along an edge is strength/slack times that across it.

@@ -1,8 +1,8 @@
 package contour
 
-import "github.com/retrodict/retrodict/internal/vec"
+import "github.com/retrodict/retrodict/internal/kernel/vec"
 
-// internal/asmgen/loops generates vector kernels from these definitions.
+// internal/kernel/asmgen/loops generates vector kernels from these definitions.
 
 // momentsLoop sets the products of each cell's two diagonal differences.
 func momentsLoop(falling, mixed, rising, inside, topLeft, topRight, bottomLeft, bottomRight []float32) {

@@ -1,8 +1,8 @@
-// Code generated from loops.go by internal/asmgen/loops. DO NOT EDIT.
+// Code generated from loops.go by internal/kernel/asmgen/loops. DO NOT EDIT.
 
 package contour
 
-import "github.com/retrodict/retrodict/internal/simd"
+import "github.com/retrodict/retrodict/internal/kernel/simd"
 
 // moments sets the products of each cell's two diagonal differences.
 func moments(falling []float32, mixed []float32, rising []float32, inside []float32, topLeft []float32, topRight []float32, bottomLeft []float32, bottomRight []float32) {

@@ -1,4 +1,4 @@
-// Code generated from loops.go by internal/asmgen/loops. DO NOT EDIT.
+// Code generated from loops.go by internal/kernel/asmgen/loops. DO NOT EDIT.
 
 //go:build !amd64
 
