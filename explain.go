@@ -37,7 +37,11 @@ func (s survey) explain(p *Problem, r *Result) error {
 	r.Unseen = nil
 	for j, seen := range r.Visibility {
 		if seen < Noticed {
-			r.Unseen = append(r.Unseen, j)
+			assumed := math.NaN()
+			if p.FirstGuess != nil {
+				assumed = p.FirstGuess[j]
+			}
+			r.Unseen, r.assumed = append(r.Unseen, j), append(r.assumed, assumed)
 		}
 	}
 	if r.Posterior != nil && len(r.Unseen) > 0 {
@@ -118,6 +122,26 @@ type openEnded struct {
 	Posterior
 	unseen []int
 	signed bool
+}
+
+// Interval has no end on the side that unseen unknowns could add to, when the sum has no others.
+func (o openEnded) Interval(weights []float64, level float64) (lower, upper float64) {
+	seen := slices.Clone(weights)
+	for _, j := range o.unseen {
+		seen[j] = 0
+	}
+	if floats.Norm(seen, 1) > 0 {
+		return o.Posterior.Interval(weights, level)
+	}
+	for _, w := range weights {
+		if w > 0 || w < 0 && o.signed {
+			upper = math.Inf(1)
+		}
+		if w < 0 || w > 0 && o.signed {
+			lower = math.Inf(-1)
+		}
+	}
+	return lower, upper
 }
 
 func (o openEnded) Marginals(level float64) (lower, upper []float64) {

@@ -10,6 +10,8 @@ type Result struct {
 	X []float64
 	// Posterior gives intervals. It is nil for methods that have none.
 	Posterior Posterior
+	// Draws holds a sampling method's draws as they were made. [Result.Draw] gives them as the intervals see them.
+	Draws *Draws
 	// Ratios has one entry for each of Problem.Ratios, or none from a method that does not judge them.
 	Ratios []RatioEvidence
 
@@ -35,20 +37,13 @@ type Result struct {
 	Traces []Trace
 	// Warnings are what the user should know before relying on the estimate.
 	Warnings []Warning
+
+	// assumed holds, for each of Unseen, its first guess or NaN.
+	assumed []float64
 }
 
 // Noticed is the signal-to-noise ratio from which a release would be noticed.
 const Noticed = 2
-
-// Posterior gives central intervals that hold with a probability, level, between 0 and 1.
-type Posterior interface {
-	// Interval bounds Σ weights[i]·x[i].
-	Interval(weights []float64, level float64) (lower, upper float64)
-	// Marginals bounds each unknown on its own.
-	Marginals(level float64) (lower, upper []float64)
-	// Quotient bounds (Σ numerator[i]·x[i]) / (Σ denominator[i]·x[i]).
-	Quotient(numerator, denominator []float64, level float64) (lower, upper float64)
-}
 
 // RatioEvidence says what decided a ratio.
 type RatioEvidence struct {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/bayes/internal/noise"
@@ -79,6 +80,10 @@ func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retro
 		floats.Scale(math.Exp(r.doubt*deviations(float64(2*rank+1)/float64(r.draws.Rows)-1)), r.draws.Row(i))
 	}
 	seen.hold(r.draws, p.FirstGuess)
+	result.Draws = &retrodict.Draws{Dense: mat.NewDense(r.draws.Rows, n, nil)}
+	for i := range r.draws.Rows {
+		result.Draws.SetRow(i, r.draws.Row(i))
+	}
 	return result, nil
 }
 

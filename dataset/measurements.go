@@ -34,13 +34,43 @@ type Details struct {
 	Limit []float64
 	// Below marks readings of which only this is known: they are under their Limit.
 	Below []bool
+	// Above marks readings of which only this is known: they are over their Limit, as from a saturated instrument.
+	Above []bool
+	// Kind says what each reading measured. When it is nil, all are of one kind.
+	Kind []Kind
+}
+
+// Kind is what a reading measured. Readings of different kinds have errors of their own.
+type Kind struct {
+	// Medium is the table's "kind" column, such as "air", "ground" or "dose".
+	Medium  string
+	Species string
+	Unit    string
+}
+
+// Kinds returns the distinct kinds in order of appearance, and for each of so many readings the number of its kind.
+func (d Details) Kinds(readings int) (kinds []Kind, of []int) {
+	of = make([]int, readings)
+	if len(d.Kind) == 0 {
+		return []Kind{{}}, of
+	}
+	numbers := map[Kind]int{}
+	for i, kind := range d.Kind {
+		number, known := numbers[kind]
+		if !known {
+			number, numbers[kind], kinds = len(kinds), len(kinds), append(kinds, kind)
+		}
+		of[i] = number
+	}
+	return kinds, of
 }
 
 // Check reports a field that is set but does not have an entry for each of so many readings.
 func (m *Measurements) Check(readings int) error {
 	if fits(m.Value, readings) && fits(m.Line, readings) && fits(m.Species, readings) && fits(m.Station, readings) &&
 		fits(m.Lon, readings) && fits(m.Lat, readings) && fits(m.Start, readings) && fits(m.End, readings) &&
-		fits(m.Sigma, readings) && fits(m.Limit, readings) && fits(m.Below, readings) {
+		fits(m.Sigma, readings) && fits(m.Limit, readings) && fits(m.Below, readings) &&
+		fits(m.Above, readings) && fits(m.Kind, readings) {
 		return nil
 	}
 	return fmt.Errorf("each detail of the readings must be nil or have %d entries", readings)
@@ -60,6 +90,7 @@ func (d Details) Select(rows []int) Details {
 		Station: pick(d.Station, rows), Lon: pick(d.Lon, rows), Lat: pick(d.Lat, rows),
 		Start: pick(d.Start, rows), End: pick(d.End, rows), Undated: d.Undated,
 		Sigma: pick(d.Sigma, rows), Limit: pick(d.Limit, rows), Below: pick(d.Below, rows),
+		Above: pick(d.Above, rows), Kind: pick(d.Kind, rows),
 	}
 }
 
