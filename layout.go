@@ -1,7 +1,5 @@
 package retrodict
 
-import "slices"
-
 // Layout says which unknown is which step of which species.
 type Layout struct {
 	Species, Steps int
@@ -10,37 +8,11 @@ type Layout struct {
 	Links []SpeciesLink
 }
 
-// SpeciesLink is a [Ratio] by number: Low ≤ Child/Parent ≤ High.
-type SpeciesLink struct {
-	Child, Parent int
-	Low, High     float64
-	// Ratio is its index in Problem.Ratios.
-	Ratio int
-}
-
-// Layout returns the layout of a valid problem. Without Species, all unknowns are steps of one species.
+// Layout returns the layout of a valid problem. It ignores Axes, which [Problem.Unknowns] does not.
 func (p *Problem) Layout() Layout {
 	_, n := p.Dims()
 	species := max(1, len(p.Species))
-	layout := Layout{Species: species, Steps: n / species, Interleaved: p.Interleaved}
-	var follow func(parent string)
-	follow = func(parent string) {
-		for i, r := range p.Ratios {
-			if r.Denominator == parent {
-				layout.Links = append(layout.Links, SpeciesLink{
-					Child: slices.Index(p.Species, r.Numerator), Parent: slices.Index(p.Species, parent),
-					Low: min(r.Low, r.High), High: max(r.Low, r.High), Ratio: i,
-				})
-				follow(r.Numerator)
-			}
-		}
-	}
-	for _, name := range p.Species {
-		if !slices.ContainsFunc(p.Ratios, func(r Ratio) bool { return r.Numerator == name }) {
-			follow(name)
-		}
-	}
-	return layout
+	return Layout{Species: species, Steps: n / species, Interleaved: p.Interleaved, Links: p.Unknowns().Links}
 }
 
 // Index returns the column of M that belongs to one step of one species.

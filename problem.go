@@ -19,16 +19,18 @@ type Problem struct {
 	// Details give the readings' stations, times, deviations and detection limits.
 	Details dataset.Details
 
-	// Species cuts the unknowns into equal blocks of time steps, one block a species.
+	// Axes name the axes of the unknowns, slowest first; one Size may be left at 0. Without any, the unknowns are time steps.
+	Axes []dataset.Dimension
+	// Species names the species. Unless Axes has an axis for them, they cut the unknowns into equal blocks.
 	Species []string
 	// Interleaved says that species vary fastest instead.
 	Interleaved bool
-	// Ratios bound one species over another, at every step.
+	// Ratios bound one species over another, at every step and place.
 	Ratios []Ratio
 	// AllowNegative lifts x ≥ 0.
 	AllowNegative bool
 
-	// FirstGuess is the release expected before any reading, n values.
+	// FirstGuess is the release expected before any reading, n values. For a map it is the prior map.
 	FirstGuess []float64
 	// Background adds an unknown constant to the readings of each station.
 	Background bool

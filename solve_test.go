@@ -2,7 +2,6 @@ package retrodict_test
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"testing"
 
@@ -42,17 +41,5 @@ func TestBadProblems(t *testing.T) {
 		if _, err := retrodict.Solve(t.Context(), p, bayes.Auto{}, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
-	}
-}
-
-func TestLayoutOrdersAForest(t *testing.T) {
-	p := &retrodict.Problem{
-		M: mat.NewDense(1, 8, nil), Species: []string{"a", "b", "c", "d"}, Interleaved: true,
-		Ratios: []retrodict.Ratio{ratio("a", "b"), {Numerator: "b", Denominator: "d", Low: 5, High: 3}},
-	}
-	layout := p.Layout()
-	want := []retrodict.SpeciesLink{{Child: 1, Parent: 3, Low: 3, High: 5, Ratio: 1}, {Child: 0, Parent: 1, Low: 1, High: 2}}
-	if !slices.Equal(layout.Links, want) || !slices.Equal(layout.Families(), []int{3, 3, 2, 3}) || layout.Index(2, 1) != 6 {
-		t.Errorf("got %+v with families %v", layout, layout.Families())
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/retrodict/retrodict/dataset"
 )
 
 // Validate reports the first thing that is wrong with the problem's sizes, readings, species or ratios.
@@ -15,7 +17,7 @@ func (p *Problem) Validate() error {
 	if p == nil || (p.M == nil && p.Operator == nil) {
 		return errors.New("the problem has no matrix: set M or Operator")
 	}
-	return cmp.Or(p.validateSizes(), p.validateValues(), p.validateSpecies(), p.validateRatios())
+	return cmp.Or(p.validateSizes(), p.validateValues(), p.validateSpecies(), p.validateAxes(), p.validateRatios())
 }
 
 func (p *Problem) validateSizes() error {
@@ -75,12 +77,20 @@ func (p *Problem) validateValues() error {
 	return nil
 }
 
+func (p *Problem) speciesNames() []string {
+	return Unknowns{Axes: p.namedAxes()}.Axis(dataset.Species).Labels
+}
+
 func (p *Problem) validateSpecies() error {
-	for i, name := range p.Species {
+	names := p.speciesNames()
+	if len(p.Species) > 0 && !slices.Equal(names, p.Species) {
+		return fmt.Errorf("the species are %s, but their axis is labelled %s", strings.Join(p.Species, ", "), strings.Join(names, ", "))
+	}
+	for i, name := range names {
 		if name == "" {
 			return fmt.Errorf("species %d has no name", i+1)
 		}
-		if slices.Index(p.Species, name) < i {
+		if slices.Index(names, name) < i {
 			return fmt.Errorf("species %q is named twice", name)
 		}
 	}
@@ -90,15 +100,53 @@ func (p *Problem) validateSpecies() error {
 	return nil
 }
 
+func (p *Problem) validateAxes() error {
+	u := Unknowns{Axes: p.namedAxes()}
+	_, cols := p.Dims()
+	var given, open []string
+	var sizes []int
+	product := 1
+	for i, axis := range u.Axes {
+		switch {
+		case !slices.Contains(dataset.AxisNames(), axis.Name):
+			return fmt.Errorf("unknown axis %q: the axes may be %s", axis.Name, strings.Join(dataset.AxisNames(), ", "))
+		case u.place(axis.Name) < i:
+			return fmt.Errorf("the axis %s is named twice", axis.Name)
+		case axis.Check() != nil:
+			return axis.Check()
+		case axis.Size == 0:
+			open = append(open, axis.Name)
+		case axis.Size > math.MaxInt/product:
+			return fmt.Errorf("the axes give far more unknowns than the matrix's %d columns", cols)
+		default:
+			given, sizes, product = append(given, axis.Name), append(sizes, axis.Size), product*axis.Size
+		}
+	}
+	degrees, metres := u.Has(dataset.Lat), u.Has(dataset.Y)
+	switch {
+	case degrees != u.Has(dataset.Lon) || metres != u.Has(dataset.X) || degrees && metres:
+		return errors.New("a map has two axes: lat and lon, or y and x")
+	case len(open) > 1:
+		return fmt.Errorf("the axes %s have no size: only one size may be left out, unless the matrix has an axis for each", strings.Join(open, ", "))
+	case len(open) == 1 && cols%product != 0:
+		return fmt.Errorf("the matrix has %d columns, which is not a multiple of %d, the size of %s", cols, product, strings.Join(given, " × "))
+	case len(open) == 0 && len(sizes) == 1 && cols != product:
+		return fmt.Errorf("the axis %s has the size %d, but the matrix has %d columns", given[0], product, cols)
+	case len(open) == 0 && cols != product:
+		return fmt.Errorf("the axes %s give %s = %d unknowns, but the matrix has %d columns", strings.Join(given, " × "), dataset.ShapeString(sizes), product, cols)
+	}
+	return nil
+}
+
 func (p *Problem) validateRatios() error {
-	parent := map[string]string{}
+	species, parent := p.speciesNames(), map[string]string{}
 	for _, r := range p.Ratios {
 		for _, name := range []string{r.Numerator, r.Denominator} {
-			if len(p.Species) == 0 {
+			if len(species) == 0 {
 				return fmt.Errorf("ratio %s names the unknown species %q: name the species first", r.Name(), name)
 			}
-			if !slices.Contains(p.Species, name) {
-				return fmt.Errorf("ratio %s names the unknown species %q: the species are %s", r.Name(), name, strings.Join(p.Species, ", "))
+			if !slices.Contains(species, name) {
+				return fmt.Errorf("ratio %s names the unknown species %q: the species are %s", r.Name(), name, strings.Join(species, ", "))
 			}
 		}
 		if notFinite(r.Low) || notFinite(r.High) || min(r.Low, r.High) < 0 || max(r.Low, r.High) == 0 {

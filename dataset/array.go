@@ -24,6 +24,9 @@ type Array struct {
 	Words []string
 	// Unit is the unit that the file states, if any.
 	Unit string
+	// Axes names the axes, slowest first, with their coordinates, or is nil. An axis that the file does not name
+	// has only its Size. There is one for each of Shape, but the columns of a matrix may be cut into several.
+	Axes []Dimension
 	// Columns holds the headers of a matrix read from a table, or is nil.
 	Columns []string
 	// Rows holds what such a table says about its rows, or is nil. Its Value is nil without a column of readings.
