@@ -2,14 +2,15 @@ package dataset
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
 // Measurements are readings and what is known about each.
 type Measurements struct {
-	// Value is NaN for a missing reading, and 0 for one below its detection limit.
+	// Value is NaN for a missing reading, 0 for one below its Limit, and the Limit for one above it.
 	Value []float64
-	// Unit is the unit of the readings, if the file states it.
+	// Unit is the unit of the readings, if the file states it and all share it.
 	Unit string
 	// Line is the line of each reading in its table, from 1. It is nil for readings from an array.
 	Line []int
@@ -23,6 +24,8 @@ type Details struct {
 	Station []string
 	// Lon and Lat are in degrees, NaN where not given.
 	Lon, Lat []float64
+	// Height is in metres above the ground, NaN where not given.
+	Height []float64
 	// Start and End bound the sampling period. They are the zero time where not given.
 	Start, End []time.Time
 	// Undated says that the file gave times as bare numbers, with no unit or origin. Start and End then hold
@@ -42,10 +45,48 @@ type Details struct {
 
 // Kind is what a reading measured. Readings of different kinds have errors of their own.
 type Kind struct {
-	// Medium is the table's "kind" column, such as "air", "ground" or "dose".
+	// Medium is the table's "kind" column, in lower case: [Air], [Deposit], [Dose] or any other word.
 	Medium  string
 	Species string
 	Unit    string
+}
+
+// The usual media.
+const (
+	Air     = "air"
+	Deposit = "ground"
+	Dose    = "dose"
+)
+
+// SpeciesNames returns the species of each reading, or nil if none is named.
+func (d Details) SpeciesNames() []string {
+	if !slices.ContainsFunc(d.Kind, func(k Kind) bool { return k.Species != "" }) {
+		return nil
+	}
+	names := make([]string, len(d.Kind))
+	for i, kind := range d.Kind {
+		names[i] = kind.Species
+	}
+	return names
+}
+
+// SetBelow records that reading i is known only to be under a limit. Value must have its full length.
+func (m *Measurements) SetBelow(i int, limit float64) {
+	m.Below, m.Limit = filled(m.Below, len(m.Value)), filled(m.Limit, len(m.Value))
+	m.Value[i], m.Limit[i], m.Below[i] = 0, limit, true
+}
+
+// SetAbove records that reading i is known only to be over a limit. Value must have its full length.
+func (m *Measurements) SetAbove(i int, limit float64) {
+	m.Above, m.Limit = filled(m.Above, len(m.Value)), filled(m.Limit, len(m.Value))
+	m.Value[i], m.Limit[i], m.Above[i] = limit, limit, true
+}
+
+func filled[T any](field []T, length int) []T {
+	if field == nil {
+		return make([]T, length)
+	}
+	return field
 }
 
 // Kinds returns the distinct kinds in order of appearance, and for each of so many readings the number of its kind.
@@ -70,7 +111,7 @@ func (m *Measurements) Check(readings int) error {
 	if fits(m.Value, readings) && fits(m.Line, readings) && fits(m.Species, readings) && fits(m.Station, readings) &&
 		fits(m.Lon, readings) && fits(m.Lat, readings) && fits(m.Start, readings) && fits(m.End, readings) &&
 		fits(m.Sigma, readings) && fits(m.Limit, readings) && fits(m.Below, readings) &&
-		fits(m.Above, readings) && fits(m.Kind, readings) {
+		fits(m.Height, readings) && fits(m.Above, readings) && fits(m.Kind, readings) {
 		return nil
 	}
 	return fmt.Errorf("each detail of the readings must be nil or have %d entries", readings)
@@ -87,7 +128,7 @@ func UndatedNumber(t time.Time) float64 { return float64(t.UnixMilli()) / 3.6e6 
 // Select returns the details of the given readings, in the given order.
 func (d Details) Select(rows []int) Details {
 	return Details{
-		Station: pick(d.Station, rows), Lon: pick(d.Lon, rows), Lat: pick(d.Lat, rows),
+		Station: pick(d.Station, rows), Lon: pick(d.Lon, rows), Lat: pick(d.Lat, rows), Height: pick(d.Height, rows),
 		Start: pick(d.Start, rows), End: pick(d.End, rows), Undated: d.Undated,
 		Sigma: pick(d.Sigma, rows), Limit: pick(d.Limit, rows), Below: pick(d.Below, rows),
 		Above: pick(d.Above, rows), Kind: pick(d.Kind, rows),

@@ -12,12 +12,16 @@ import (
 	"github.com/retrodict/retrodict/format/npy"
 	"github.com/retrodict/retrodict/format/picture"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
+	"github.com/retrodict/retrodict/internal/ledger"
 )
 
 // ReadPicture reads a PNG, JPEG or TIFF file, or FILE[:NAME] of any array of the shape (height, width)
 // or (height, width, 1 to 4). Arrays of uint8 and uint16 count as pictures of 8 and 16 bits.
 func ReadPicture(ctx context.Context, spec string) (*dataset.Picture, error) {
 	if _, ok := picture.FormatOf(spec); ok {
+		if err := ledger.Input(ctx, spec); err != nil {
+			return nil, err
+		}
 		return picture.Read(spec)
 	}
 	array, err := format.ReadArray(ctx, spec)

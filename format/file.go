@@ -16,6 +16,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/npy"
+	"github.com/retrodict/retrodict/internal/ledger"
 )
 
 // maxPiped is the most bytes that are taken from a pipe, which has to be held in memory.
@@ -44,6 +45,9 @@ type File struct {
 
 // Open opens a file and lists what it holds.
 func Open(ctx context.Context, path string) (*File, error) {
+	if err := ledger.Input(ctx, path); err != nil {
+		return nil, err
+	}
 	f := &File{Path: path}
 	err := f.openBytes()
 	if err == nil {

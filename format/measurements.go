@@ -170,6 +170,8 @@ func addDetail(m *dataset.Measurements, role string, array *dataset.Array) error
 		m.Lon = array.Data
 	case table.Lat:
 		m.Lat = array.Data
+	case table.Height:
+		m.Height = array.Data
 	case table.Sigma:
 		m.Sigma = array.Data
 		return checkSpreads(m.Sigma)
@@ -177,10 +179,7 @@ func addDetail(m *dataset.Measurements, role string, array *dataset.Array) error
 		m.Limit = array.Data
 		for i, limit := range m.Limit {
 			if limit > 0 && m.Value[i] == 0 {
-				if m.Below == nil {
-					m.Below = make([]bool, len(m.Value))
-				}
-				m.Below[i] = true
+				m.SetBelow(i, limit)
 			}
 		}
 		return checkSpreads(m.Limit)

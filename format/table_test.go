@@ -147,7 +147,7 @@ func TestDoubtfulTablesAreRefused(t *testing.T) {
 		"station,lon,value\nA,1,1\nB,2,2\nC,3":               {"line 4", "cut short"},
 		"station,value\nA,1\n\"B,2\nC,3\n":                   {"line 3", "quotation mark"},
 		"lat,value\n1,1\n120,2\n":                            {"line 3", "120"},
-		"value,unit\n1,Bq\n2,mBq\n":                          {"line 3", "mBq"},
+		"value,unit\n1,Bq\n2,mBq\n3,\n":                      {"line 4", "unit is missing"},
 		"station,Cs-137,I-131\nA,1,2\n":                      {"FILE:COLUMN", `"I-131"`},
 		"1,5\n2,25\n":                                        {"decimal comma"},
 		"start (CET),value\n2024-02-01,1\n":                  {"local time", "UTC+1"},

@@ -58,13 +58,13 @@ func (t *Table) describeColumns(header []string) {
 			c.header = header[j]
 			c.role, c.exact = roleOf(c.header)
 		}
-		balance := 0
+		balance, onlyMarks := 0, true
 		for _, r := range t.first {
 			if j >= len(r.cells) || r.cells[j] == "" {
 				continue
 			}
 			s := r.cells[j]
-			c.content = numbers
+			c.content, onlyMarks = numbers, onlyMarks && (isMark(s) || cell.Missing(s))
 			c.mixed = c.mixed || isReading(s) || s[0] == '*' || s[0] == '#' && !cell.Missing(s)
 			if isReading(s) {
 				balance++
@@ -77,6 +77,11 @@ func (t *Table) describeColumns(header []string) {
 		}
 		if balance < 0 {
 			c.content = words
+		}
+		if onlyMarks && c.example != "" && c.role != flag {
+			c.content, c.role, c.exact = words, remark, true
+		} else if c.role == medium && c.content == numbers && c.example != "" && !strings.EqualFold(c.header, "kind") || c.role == height && c.content == words && !isReading(strings.TrimRight(c.example, " m")) {
+			c.role, c.exact = unknown, false
 		}
 	}
 	if header != nil && width > 1 && header[0] == "" && t.countsRows(0) {
@@ -100,8 +105,10 @@ func (t *Table) countsRows(j int) bool {
 type plan struct {
 	// matrix lists the columns that are read as numbers.
 	matrix []int
-	// labels holds the columns of each role. All but those of times have at most one.
+	// labels holds the columns of each role. All but times, flags and remarks have at most one.
 	labels [roles][]*column
+	// chosen says that the readings are one column of several that the user might have named.
+	chosen bool
 }
 
 func (p *plan) one(r role) *column {
@@ -156,6 +163,8 @@ func (t *Table) planReadings(name string) (*plan, error) {
 	}
 	if p.one(value) == nil {
 		switch {
+		case len(p.matrix) == 0 && p.one(height) != nil:
+			p.labels[value], p.labels[height] = p.labels[height], nil
 		case len(p.matrix) == 1:
 			p.labels[value] = []*column{&columns[p.matrix[0]]}
 		case t.hasHeader:
@@ -167,7 +176,12 @@ func (t *Table) planReadings(name string) (*plan, error) {
 			return nil, fmt.Errorf(`the table has %d columns of numbers and no header; add a header line that calls the readings "value"`, len(p.matrix))
 		}
 	}
-	p.matrix = nil
+	for _, j := range p.matrix {
+		if c := &columns[j]; c.example == "" && c != p.one(value) { // its first mark may lie further down
+			p.labels[remark] = append(p.labels[remark], c)
+		}
+	}
+	p.matrix, p.chosen = nil, name != ""
 	return p, nil
 }
 
@@ -217,14 +231,15 @@ func (t *Table) assign(columns []column) (*plan, error) {
 			}
 		case c.content != words || c.mixed || !t.hasHeader:
 			p.matrix = append(p.matrix, j)
+		default:
+			p.labels[remark] = append(p.labels[remark], c)
 		}
 	}
-	for _, r := range [...]role{value, station, lon, lat, duration, sigma, limit, flag, species, unit} {
+	for _, r := range [...]role{value, station, lon, lat, height, duration, sigma, limit, medium, species, unit} {
 		if err := p.keepBest(r); err != nil {
 			return nil, err
 		}
 	}
-	p.labels[remark] = nil
 	return p, nil
 }
 
@@ -239,7 +254,7 @@ func (p *plan) keepBest(r role) error {
 		switch name = strings.ToLower(strings.TrimSpace(name)); {
 		case name == "y" || unit == "%":
 			return 2
-		case name == "value" || name == "station" || name == "sigma" || name == "limit":
+		case name == "value" || name == "station" || name == "kind" || name == "height" || name == "sigma" || name == "limit":
 			return 0
 		case c.exact:
 			return 1
@@ -247,7 +262,7 @@ func (p *plan) keepBest(r role) error {
 		return 3
 	}
 	slices.SortStableFunc(rivals, func(a, b *column) int { return rank(a) - rank(b) })
-	if rank(rivals[0]) == rank(rivals[1]) && r != station && r != flag && r != unit {
+	if rank(rivals[0]) == rank(rivals[1]) && r != station && r != medium && r != unit {
 		remedy := "rename or remove one"
 		if r == value {
 			remedy = `call only the readings "value", or choose them as FILE:COLUMN`

@@ -31,7 +31,7 @@ func (b *body) checkDecimalMarks(ctx context.Context) error {
 				if j >= len(cells) {
 					continue
 				}
-				s := strings.TrimLeft(cells[j], "<≤= ")
+				s := strings.TrimLeft(cells[j], boundMarks)
 				mark, sure := cell.DecimalMark(s)
 				seen := &point
 				if mark == ',' {

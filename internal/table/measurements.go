@@ -36,7 +36,7 @@ func (t *Table) Measurements(ctx context.Context, name string) (*dataset.Measure
 func (t *Table) Labels(ctx context.Context) (*dataset.Measurements, error) {
 	columns := slices.Clone(t.columns)
 	for j, c := range columns {
-		if c.role == value || c.role == sigma || c.role == limit || c.role == flag || c.role == unit {
+		if c.role == value || c.role == sigma || c.role == limit || c.role == flag {
 			columns[j].role, columns[j].exact = remark, true
 		}
 	}
@@ -73,7 +73,7 @@ func (b *body) fault(i int, c *column, format string, args ...any) error {
 
 // measurements interprets the labels.
 func (b *body) measurements() (*dataset.Measurements, error) {
-	m := &dataset.Measurements{Line: b.lines, Species: names(b.one(species), nil)}
+	m := &dataset.Measurements{Line: b.lines}
 	// Each of these fills fields of its own.
 	readers := [...]func(*dataset.Measurements) error{b.readTimes, b.readReadings, b.readPlaces}
 	var errs [len(readers)]error
@@ -81,6 +81,7 @@ func (b *body) measurements() (*dataset.Measurements, error) {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
+	m.Species = m.SpeciesNames()
 	return m, nil
 }
 
@@ -89,8 +90,42 @@ func (b *body) readPlaces(m *dataset.Measurements) (err error) {
 		return err
 	}
 	m.Station = names(b.one(station), m.Lon)
-	m.Lat, err = b.degrees(b.one(lat), "NS", 90)
+	if m.Lat, err = b.degrees(b.one(lat), "NS", 90); err != nil {
+		return err
+	}
+	m.Height, err = b.heights(b.one(height))
 	return err
+}
+
+// heights reads a column in metres.
+func (b *body) heights(c *column) ([]float64, error) {
+	if c == nil {
+		return nil, nil
+	}
+	_, stated := splitUnit(c.header)
+	metres := 1.0
+	if words := wordsOf(stated); len(words) > 0 {
+		metres = cmp.Or(map[string]float64{"km": 1000, "cm": 0.01, "ft": 0.3048, "feet": 0.3048}[words[0]], 1)
+	}
+	heights := make([]float64, len(c.cells))
+	for i, s := range c.cells {
+		v, ok := cell.Number(strings.TrimRight(s, " m"))
+		if cell.Missing(s) {
+			v = math.NaN()
+		} else if !ok || math.IsInf(v, 0) {
+			return nil, b.fault(i, c, "%q is not a height; write it in metres above the ground, or leave the cell empty", cell.Excerpt(s))
+		}
+		heights[i] = v * metres
+	}
+	return heights, nil
+}
+
+// unescape drops the apostrophe that keeps a name from being a formula or a comment.
+func unescape(name string) string {
+	if len(name) > 1 && name[0] == '\'' && strings.Contains("=+-@#%", name[1:2]) {
+		return name[1:]
+	}
+	return name
 }
 
 // names copies a column of text, so that the file's text can be freed. Names that differ only as [cell.Fold] allows
@@ -107,10 +142,7 @@ func names(c *column, lons []float64) []string {
 	for i, s := range c.cells {
 		spelling, seen := spellings[s]
 		if !seen {
-			spelling = strings.Clone(s)
-			if len(s) > 1 && s[0] == '\'' && strings.Contains("=+-@#%", s[1:2]) { // it was kept from being a formula or a comment
-				spelling = spelling[1:]
-			}
+			spelling = unescape(strings.Clone(s))
 			id := identity{folded: cell.Fold(spelling)}
 			if lons != nil {
 				id.lon = math.Float64bits(lons[i])

@@ -16,6 +16,7 @@ const (
 	station
 	lon
 	lat
+	height
 	start
 	end
 	// moment is a date or a time that does not say whether it begins the sample.
@@ -23,11 +24,12 @@ const (
 	duration
 	sigma
 	limit
-	// flag marks the readings that are below their limit.
+	// flag marks the readings that are bounds.
 	flag
+	medium
 	species
 	unit
-	// remark columns are left out.
+	// remark columns are left out, but for a lone < or > in them.
 	remark
 	roles
 )
@@ -48,16 +50,23 @@ func splitUnit(header string) (name, unit string) {
 	return header, ""
 }
 
+func wordsOf(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
 // roleOf returns the role that a header names. It is not exact when only one of the header's words does.
 func roleOf(header string) (r role, exact bool) {
-	if header == "<" {
+	if header == "<" || header == ">" || header == "</>" || header == "<>" {
 		return flag, true
 	}
 	if len(header) > 80 || header == "" || header[0] >= '0' && header[0] <= '9' && len(header) > 9 {
 		return unknown, false
 	}
-	name, _ := splitUnit(header)
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	name, stated := splitUnit(header)
+	words := wordsOf(name)
+	if strings.Contains(strings.Join(wordsOf(stated), ""), "sl") && slices.Contains(words, "height") {
+		return remark, true // above sea level, which says nothing of the height above the ground
+	}
 	if r := exactRole(strings.Join(words, "")); r != unknown {
 		return r, true
 	}
@@ -91,6 +100,11 @@ func exactRole(name string) role {
 		return lon
 	case "lat", "latitude", "latitudes", "lats":
 		return lat
+	case "height", "heights", "heightm", "heightagl", "heightmagl", "heightaboveground", "agl", "magl", "zagl", "hgt", "inletheight", "intakeheight",
+		"sensorheight", "receptorheight", "measurementheight":
+		return height
+	case "kind", "medium", "sampletype", "measurementtype", "quantity":
+		return medium
 	case "start", "starttime", "startdate", "startdatetime", "startdateandtime", "timestart", "datestart", "tstart", "begin", "begintime",
 		"begindate", "from", "datefrom", "timefrom", "fromdate", "fromtime", "started", "collectstart":
 		return start
@@ -106,7 +120,7 @@ func exactRole(name string) role {
 		return sigma
 	case "limit", "detectionlimit", "limitdetection", "detlimit", "lod", "lld", "dl", "mdl", "mda", "mdc":
 		return limit
-	case "flag", "qualifier", "below", "belowlimit", "belowlod", "belowdetectionlimit", "censored", "lessthan", "nondetect":
+	case "flag", "qualifier", "below", "belowlimit", "belowlod", "belowdetectionlimit", "censored", "lessthan", "nondetect", "above", "abovelimit", "saturated":
 		return flag
 	case "species", "nuclide", "radionuclide", "isotope", "pollutant":
 		return species
@@ -124,6 +138,7 @@ const (
 	Station = "station"
 	Lon     = "lon"
 	Lat     = "lat"
+	Height  = "height"
 	Start   = "start"
 	End     = "end"
 	Times   = "times"
@@ -134,7 +149,7 @@ const (
 // ArrayRole returns what an array would hold if it were a column with this name, or "".
 func ArrayRole(name string) string {
 	if r, exact := roleOf(name); exact {
-		return [roles]string{value: Value, station: Station, lon: Lon, lat: Lat, start: Start, end: End, moment: Times, sigma: Sigma, limit: Limit}[r]
+		return [roles]string{value: Value, station: Station, lon: Lon, lat: Lat, height: Height, start: Start, end: End, moment: Times, sigma: Sigma, limit: Limit}[r]
 	}
 	return ""
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
@@ -23,8 +22,7 @@ func (b *body) readReadings(m *dataset.Measurements) (err error) {
 	if m.Sigma, err = b.spreads(b.one(sigma), m.Value); err != nil {
 		return err
 	}
-	m.Unit, err = b.unit()
-	return err
+	return b.readKinds(m)
 }
 
 // spreads reads deviations or detection limits. Deviations may be percentages of the readings, or doubled (k=2).
@@ -64,16 +62,20 @@ func (b *body) spreads(c *column, readings []float64) ([]float64, error) {
 }
 
 func (b *body) readValues(m *dataset.Measurements) error {
-	c, flags := b.one(value), b.one(flag)
+	c := b.one(value)
+	sides, err := b.markedSides()
+	if err != nil {
+		return err
+	}
 	m.Value = make([]float64, len(c.cells))
 	for i, s := range c.cells {
+		written := measured
 		v, ok := cell.Plain(s)
-		below := flags != nil && marksBelow(flags, flags.cells[i])
 		if !ok {
-			number := strings.TrimLeft(s, "<≤= ")
-			below = below || strings.ContainsAny(s, "<≤") && !cell.Missing(s)
-			if v, ok = cell.Number(number); !ok && namesLimit(number) {
-				v, ok, below = 0, true, true
+			var number string
+			written, number = cutBound(s)
+			if v, ok = cell.Number(number); !ok && written != above && namesLimit(number) {
+				v, ok, written = 0, true, below
 			} else if !ok && cell.Missing(s) {
 				v, ok = math.NaN(), true
 			}
@@ -82,38 +84,31 @@ func (b *body) readValues(m *dataset.Measurements) error {
 			return b.fault(i, c, "%q is not a reading; write a number, a limit such as <0.3, or nothing for a missing one", cell.Excerpt(s))
 		}
 		m.Value[i] = v
-		hasLimit := m.Limit != nil && m.Limit[i] > 0
-		if !below && (v != 0 || !hasLimit) { // a 0 beside a limit is how many laboratories write "not detected"
-			continue
+		bound, given := written, 0.0
+		if sides != nil {
+			bound = cmp.Or(bound, sides[i])
 		}
-		if !(v > 0) && !hasLimit {
+		if m.Limit != nil {
+			given = m.Limit[i]
+		}
+		// A 0 beside a limit is how many laboratories write "not detected", and so is nothing beside "<0.3".
+		if given > 0 && bound == measured && (v == 0 || math.IsNaN(v) && strings.HasPrefix(b.one(limit).cells[i], "<")) {
+			bound = below
+		}
+		switch {
+		case bound == above && !(v > 0):
+			return b.fault(i, c, "%q is above a limit that is not given, or is not positive; write the limit, as >500", s)
+		case bound == above:
+			m.SetAbove(i, v)
+		case bound == below && v > 0 && (given == 0 || written == below):
+			m.SetBelow(i, v)
+		case bound == below && given > 0:
+			m.SetBelow(i, given)
+		case bound == below:
 			return b.fault(i, c, "%q is below a limit that is not given; write the limit, as <0.3, or add a column \"limit\"", s)
 		}
-		if m.Below == nil {
-			m.Below = make([]bool, len(c.cells))
-		}
-		if m.Limit == nil {
-			m.Limit = make([]float64, len(c.cells))
-		}
-		if v > 0 && (!hasLimit || strings.ContainsAny(s, "<≤")) {
-			m.Limit[i] = v
-		}
-		m.Value[i], m.Below[i] = 0, true
 	}
 	return b.checkPlaceholders(c, m.Value)
-}
-
-func namesLimit(s string) bool {
-	s = strings.ToLower(strings.ReplaceAll(s, ".", ""))
-	return exactRole(s) == limit || s == "nd" || s == "bdl" || s == "loq" || s == "not detected"
-}
-
-func marksBelow(c *column, s string) bool {
-	if s = strings.ToLower(s); strings.HasPrefix(s, "<") || namesLimit(s) {
-		return true
-	}
-	header := strings.ToLower(c.header)
-	return !strings.Contains(header, "flag") && !strings.Contains(header, "qualifier") && slices.Contains([]string{"1", "true", "yes", "y", "x"}, s)
 }
 
 // checkPlaceholders refuses -999 and its kin where they lie far below all other readings.
@@ -137,29 +132,4 @@ func (b *body) checkPlaceholders(c *column, values []float64) error {
 		return b.fault(lowest, c, "%s looks like a code for a missing reading; leave such cells empty, or write NaN", c.cells[lowest])
 	}
 	return nil
-}
-
-// unit returns the one unit of the readings.
-func (b *body) unit() (string, error) {
-	found := ""
-	if c := b.one(value); c != nil {
-		_, found = splitUnit(c.header)
-	}
-	for _, c := range [...]*column{b.one(sigma), b.one(limit)} {
-		if c == nil {
-			continue
-		}
-		if _, own := splitUnit(c.header); strings.Contains(found, "/") && strings.Contains(own, "/") && !strings.Contains(own, found) {
-			return "", fmt.Errorf("%s is not in the unit of the readings, %s; convert it", c, found)
-		}
-	}
-	if c := b.one(unit); c != nil {
-		found = ""
-		for i, s := range c.cells {
-			if found = cmp.Or(found, s); s != "" && s != found {
-				return "", b.fault(i, c, "the unit %q differs from %q above; convert all readings to one unit", cell.Excerpt(s), cell.Excerpt(found))
-			}
-		}
-	}
-	return strings.Clone(found), nil
 }

@@ -97,9 +97,9 @@ func isComment(cells []string) bool {
 	return err != nil || len(cells) == 1
 }
 
-// isReading reports whether a cell holds a number, or one that a reading is below.
+// isReading reports whether a cell holds a number, or a bound.
 func isReading(s string) bool {
-	_, ok := cell.Number(strings.TrimLeft(s, "<≤= "))
+	_, ok := cell.Number(strings.TrimLeft(s, boundMarks))
 	return ok
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,9 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
+
+	"github.com/retrodict/retrodict/format"
+	"github.com/retrodict/retrodict/internal/ledger"
 )
 
 // output is a file to write. One with an empty path, from a flag that was not given, is skipped.
@@ -23,18 +27,61 @@ type output struct {
 }
 
 // outputFlags are --json and --force. A command calls check before its work, and write after it.
-type outputFlags struct{ json, force bool }
+// No file that the command reads is replaced, with or without --force.
+type outputFlags struct {
+	json, force bool
+	// command is nil until it runs. Its context holds the ledger of what it reads.
+	command *cobra.Command
+}
 
 func (f *outputFlags) bind(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object")
-	cmd.Flags().BoolVar(&f.force, "force", false, "replace output files that exist")
+	cmd.Flags().BoolVar(&f.force, "force", false, "replace output files that exist, but never an input")
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		f.command = cmd
+		cmd.SetContext(ledger.With(cmd.Context()))
+		for _, arg := range args {
+			path, _ := format.Split(arg)
+			if err := ledger.Input(cmd.Context(), path); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// claim fails if path is an input, and otherwise makes it fail to be read as one.
+func (f *outputFlags) claim(path string) error {
+	if f.command == nil {
+		return nil
+	}
+	return ledger.Output(f.command.Context(), path)
+}
+
+// isOwnProblemFile reports whether path is the problem file that is being run.
+func (f *outputFlags) isOwnProblemFile(path string) bool {
+	return filepath.Base(path) == "problem.toml" && f.claim(path) != nil
+}
+
+// spareProblemFile leaves the problem file that is being run as it is. A text that differs from it goes beside it.
+func (f *outputFlags) spareProblemFile(o output) (output, error) {
+	var text bytes.Buffer
+	if err := o.write(&text); err != nil {
+		return o, err
+	}
+	if old, err := os.ReadFile(o.path); err != nil || bytes.Equal(old, text.Bytes()) {
+		return output{}, err
+	}
+	beside := filepath.Join(filepath.Dir(o.path), "problem-as-run.toml")
+	f.command.PrintErrf("note: %s is an input and stays as it is; %s repeats this run\n", o.path, beside)
+	return output{beside, o.write}, nil
 }
 
 // check fails if the files could not be written, and leaves no trace. Empty paths are skipped.
 func (f *outputFlags) check(paths ...string) error {
 	var seen []string
 	for _, path := range paths {
-		if path == "" {
+		if path == "" || f.isOwnProblemFile(path) {
 			continue
 		}
 		target, err := f.target(path)
@@ -63,7 +110,16 @@ func (f *outputFlags) check(paths ...string) error {
 // write makes the files, and any folders that they need. All are complete on disk before the first
 // takes its name, so a failure or an interrupt leaves what was there before.
 func (f *outputFlags) write(ctx context.Context, outputs ...output) error {
-	outputs = slices.DeleteFunc(slices.Clone(outputs), func(o output) bool { return o.path == "" })
+	outputs = slices.Clone(outputs)
+	for i, o := range outputs {
+		if f.isOwnProblemFile(o.path) {
+			var err error
+			if outputs[i], err = f.spareProblemFile(o); err != nil {
+				return writeError(o.path, err)
+			}
+		}
+	}
+	outputs = slices.DeleteFunc(outputs, func(o output) bool { return o.path == "" })
 	var d draft
 	defer d.discard()
 	targets := make([]string, len(outputs))
@@ -92,6 +148,9 @@ func (f *outputFlags) write(ctx context.Context, outputs ...output) error {
 
 // target returns the file that writing to path replaces or creates, which for a link is the one it points to.
 func (f *outputFlags) target(path string) (string, error) {
+	if err := f.claim(path); err != nil {
+		return "", err
+	}
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
