@@ -51,21 +51,20 @@ func (d Demonstration) WriteHTML(w io.Writer) error {
 	return whole.Write(w)
 }
 
-func (d Demonstration) doseMap() page.Plot {
+func (d Demonstration) doseMap() page.Map {
 	f, c := d.Field, d.Default.Case
-	scale := page.Scale{Label: c.ReadingUnit + ":", Log: true, Min: 1, Max: max(10, slices.Max(f.Values))}
+	scale := page.Scale{Label: c.ReadingUnit + ":", Log: true, Warm: true, Min: 1, Max: max(10, slices.Max(f.Values))}
 	values := slices.Clone(f.Values)
 	for i, v := range values {
 		if v < scale.Min {
 			values[i] = math.NaN()
 		}
 	}
-	return page.Plot{
-		X: page.Axis{Label: "longitude, °E"}, Y: page.Axis{Label: "latitude, °N"}, Aspect: 1,
+	return page.Map{
 		Layers: []page.Layer{
-			page.HeatMap{Left: f.West, Right: f.East, Bottom: f.South, Top: f.North, Values: values, Columns: f.Size, Scale: scale, Smooth: true},
+			page.Raster{X: page.Edges(f.West, f.East, f.Size), Y: page.Edges(f.South, f.North, f.Size), Values: values, Scale: scale, Smooth: true},
 			page.Points{Name: "station", X: c.Details.Lon, Y: c.Details.Lat, Colour: page.Black, Radius: 1.5},
-			page.Points{Name: "source", X: []float64{d.Experiment.Lon}, Y: []float64{d.Experiment.Lat}, Colour: page.Red, Radius: 5},
+			page.Markers{Name: "source", X: []float64{d.Experiment.Lon}, Y: []float64{d.Experiment.Lat}, Colour: page.Blue},
 		},
 		Caption: fmt.Sprintf("The dose rate from the cloud and from the ground, from %s to %s UTC.", f.Start.Format("15:04"), f.End.Format("15:04")),
 	}

@@ -101,7 +101,7 @@ func landscapePlot(l lesson.Landscape) page.Plot {
 	}
 	plot := page.Plot{
 		Title: l.Name, Aspect: 1, X: page.Axis{Label: "x₁", Min: l.Low, Max: l.High}, Y: page.Axis{Label: "x₂", Min: l.Low, Max: l.High},
-		Layers: []page.Layer{page.HeatMap{Left: l.Low, Right: l.High, Bottom: l.Low, Top: l.High, Values: heights, Columns: size, Scale: scale, Smooth: true}},
+		Layers: []page.Layer{page.Raster{X: page.Edges(l.Low, l.High, size), Y: page.Edges(l.Low, l.High, size), Values: heights, Scale: scale, Smooth: true}},
 	}
 	for k, path := range l.Paths {
 		first, second := lesson.Unknown(path.Points, 0), lesson.Unknown(path.Points, 1)

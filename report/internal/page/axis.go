@@ -25,22 +25,37 @@ type Axis struct {
 	Time bool
 	// Names label the positions 0, 1, 2 and so on, in place of numbers.
 	Names []string
+
+	// longitude and latitude are the axes of a [Map]. A longitude is the same place after 360.
+	longitude, latitude bool
 }
 
 // Extent is the range of the values that an axis can show.
 type Extent struct {
 	Low, High float64
 	log       bool
+	// longitudes holds every value, from −180 to 180, if longitude is set.
+	longitude  bool
+	longitudes []float64
 }
 
 // NewExtent returns an empty range. On a logarithmic axis, it ignores values that are not positive.
-func NewExtent(log bool) Extent { return Extent{math.Inf(1), math.Inf(-1), log} }
+func NewExtent(log bool) Extent { return Extent{Low: math.Inf(1), High: math.Inf(-1), log: log} }
+
+func (a Axis) extent() Extent {
+	e := NewExtent(a.Log)
+	e.longitude = a.longitude
+	return e
+}
 
 // Add widens the range to the finite values.
 func (e *Extent) Add(values ...float64) {
 	for _, v := range values {
 		if finite(v) && (v > 0 || !e.log) {
 			e.Low, e.High = min(e.Low, v), max(e.High, v)
+			if e.longitude {
+				e.longitudes = append(e.longitudes, math.Remainder(v, 360))
+			}
 		}
 	}
 }
@@ -95,7 +110,12 @@ func (r ruler) warp(v float64) float64 {
 }
 
 // percent places a value along the axis, from 0 to 100.
-func (r ruler) percent(v float64) float64 { return 100 * ((r.warp(v) - r.from) / (r.to - r.from)) }
+func (r ruler) percent(v float64) float64 {
+	if middle := (r.from + r.to) / 2; r.longitude && math.Abs(v-middle) > 180 {
+		v = middle + math.Remainder(v-middle, 360)
+	}
+	return 100 * ((r.warp(v) - r.from) / (r.to - r.from))
+}
 
 // tick is a labelled place on an axis. Under is a second line of its label.
 type tick struct {
@@ -114,6 +134,10 @@ func (r ruler) ticks() []tick {
 		for i, name := range r.Names {
 			ticks = append(ticks, tick{value: float64(i), label: name})
 		}
+	case r.longitude:
+		ticks = degreeTicks(low, high, "W", "E")
+	case r.latitude:
+		ticks = degreeTicks(low, high, "S", "N")
 	case r.Time:
 		ticks = timeTicks(low, high)
 	case r.Log && high-low >= 1:
@@ -160,6 +184,27 @@ func linearTicks(low, high float64, whole bool) []tick {
 	var ticks []tick
 	for _, v := range multiples(low, high, step) {
 		ticks = append(ticks, tick{value: v, label: tickLabel(v, largest < 1e-3 || largest >= 1e5)})
+	}
+	return ticks
+}
+
+func degreeTicks(low, high float64, negative, positive string) []tick {
+	// These labels are long, so they are fewer.
+	step := roundStep((high - low) / (mostTicks - 1.5))
+	if step > 20 {
+		step = 30 * math.Ceil((high-low)/(mostTicks-1.5)/30)
+	}
+	var ticks []tick
+	for _, v := range multiples(low, high, step) {
+		place := math.Remainder(v, 360)
+		label := strconv.FormatFloat(math.Abs(place), 'f', max(0, -int(math.Floor(math.Log10(step)))), 64) + "°"
+		switch {
+		case place > 0 && place < 180:
+			label += positive
+		case place < 0 && place > -180:
+			label += negative
+		}
+		ticks = append(ticks, tick{value: v, label: label})
 	}
 	return ticks
 }

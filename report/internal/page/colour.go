@@ -39,6 +39,8 @@ type Scale struct {
 	Log      bool
 	// Diverging runs from blue through grey to red, in place of dark to light.
 	Diverging bool
+	// Warm runs from pale yellow to dark red, which suits a plume or a probability on a map.
+	Warm bool
 }
 
 // fitted returns the scale with its ends set.
@@ -52,10 +54,25 @@ func (s Scale) fitted(values []float64) Scale {
 }
 
 func (s Scale) stops() []color.NRGBA {
+	if s.Warm {
+		return []color.NRGBA{{255, 247, 200, 255}, {253, 205, 110, 255}, {245, 135, 55, 255}, {205, 50, 40, 255}, {110, 10, 50, 255}}
+	}
 	if s.Diverging {
-		return []color.NRGBA{{33, 82, 160, 255}, {103, 169, 207, 255}, {214, 214, 210, 255}, {239, 138, 98, 255}, {178, 24, 43, 255}}
+		return []color.NRGBA{{33, 82, 160, 255}, {103, 169, 207, 255}, {232, 232, 228, 255}, {239, 138, 98, 255}, {178, 24, 43, 255}}
 	}
 	return []color.NRGBA{{40, 24, 84, 255}, {56, 84, 140, 255}, {34, 144, 140, 255}, {98, 200, 98, 255}, {250, 230, 60, 255}}
+}
+
+// share places a value on the scale, from 0 to 1.
+func (s Scale) share(v float64) float64 {
+	share := (v - s.Min) / (s.Max - s.Min)
+	if s.Log {
+		share = math.Log(v/s.Min) / math.Log(s.Max/s.Min)
+	}
+	if math.IsNaN(share) {
+		return 0
+	}
+	return min(max(share, 0), 1)
 }
 
 // colour is transparent for NaN.
@@ -63,15 +80,12 @@ func (s Scale) colour(v float64) color.NRGBA {
 	if math.IsNaN(v) {
 		return color.NRGBA{}
 	}
-	share := (v - s.Min) / (s.Max - s.Min)
-	if s.Log {
-		share = math.Log(v/s.Min) / math.Log(s.Max/s.Min)
-	}
-	if math.IsNaN(share) {
-		share = 0
-	}
+	return s.shade(s.share(v))
+}
+
+func (s Scale) shade(share float64) color.NRGBA {
 	stops := s.stops()
-	place := min(max(share, 0), 1) * float64(len(stops)-1)
+	place := share * float64(len(stops)-1)
 	i := min(int(place), len(stops)-2)
 	mix := func(a, b uint8) uint8 {
 		return uint8(math.Round(float64(a) + (place-float64(i))*(float64(b)-float64(a))))
@@ -82,10 +96,26 @@ func (s Scale) colour(v float64) color.NRGBA {
 func hexColour(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
 
 func (s Scale) legend(m *markup) {
+	if !finite(s.Min + s.Max) {
+		return
+	}
 	var stops []string
 	for _, stop := range s.stops() {
 		stops = append(stops, hexColour(stop))
 	}
-	m.put(`<span>%s %s<i class="bar" style="background:linear-gradient(90deg,%s)"></i>%s</span>`,
-		s.Label, ShortFigure(s.Min), strings.Join(stops, ","), ShortFigure(s.Max))
+	m.put(`<div class="scale">%s<div style="background:linear-gradient(90deg,%s)">`, strings.TrimSuffix(s.Label, ":"), strings.Join(stops, ","))
+	bar := Axis{Min: s.Min, Max: s.Max, Log: s.Log}.fit(NewExtent(s.Log), 0)
+	if s.Min == s.Max {
+		m.put(`<span style="left:0">%s</span>`, ShortFigure(s.Min))
+	} else {
+		// Labels keep clear of each other, at about 3% of the bar a letter.
+		free := math.Inf(-1)
+		for _, t := range bar.ticks() {
+			if at, half := bar.percent(t.value), 1.6*float64(len(t.label))+1; at-half >= free {
+				m.put(`<span style="left:%.1f%%">%s</span>`, at, t.label)
+				free = at + half
+			}
+		}
+	}
+	m.put("</div></div>")
 }

@@ -2,9 +2,7 @@ package page
 
 import (
 	"cmp"
-	"image"
 	"math"
-	"slices"
 )
 
 // Line joins points. NaN breaks it.
@@ -203,42 +201,3 @@ func (s Span) legend(m *markup) {
 		m.key(s.Name, "band", s.Colour)
 	}
 }
-
-// HeatMap colours a grid of values that covers a rectangle.
-type HeatMap struct {
-	Left, Right, Bottom, Top float64
-	// Values holds rows of Columns values each, from the bottom row up. NaN stays clear.
-	Values  []float64
-	Columns int
-	Scale   Scale
-	// Smooth blends neighbouring cells.
-	Smooth bool
-}
-
-func (h HeatMap) reach(x, y *Extent) { x.Add(h.Left, h.Right); y.Add(h.Bottom, h.Top) }
-
-func (h HeatMap) draw(c canvas) {
-	if h.Columns <= 0 || len(h.Values) < h.Columns {
-		return
-	}
-	scale, rows := h.Scale.fitted(h.Values), len(h.Values)/h.Columns
-	picture := image.NewNRGBA(image.Rect(0, 0, h.Columns, rows))
-	left, right, top, bottom := c.left(h.Left), c.left(h.Right), c.top(h.Top), c.top(h.Bottom)
-	for i, row := range slices.Collect(slices.Chunk(h.Values[:rows*h.Columns], h.Columns)) {
-		// On an axis that runs downward, the first row is at the top.
-		if top < bottom {
-			i = rows - 1 - i
-		}
-		for j, v := range row {
-			picture.SetNRGBA(j, i, scale.colour(v))
-		}
-	}
-	class := "pixelated"
-	if h.Smooth {
-		class = "smooth"
-	}
-	c.put(stretched+`<image class="%s" preserveAspectRatio="none" x="%.2f" y="%.2f" width="%.2f" height="%.2f" href="%s"/></svg>`,
-		class, left, min(top, bottom), right-left, math.Abs(bottom-top), c.embed(picture, false))
-}
-
-func (h HeatMap) legend(m *markup) { h.Scale.fitted(h.Values).legend(m) }

@@ -11,6 +11,7 @@ import (
 	"image/jpeg"
 	"image/png"
 	"io"
+	"strings"
 
 	"github.com/retrodict/retrodict/internal/english"
 )
@@ -34,7 +35,7 @@ type Section struct {
 	Blocks []Block
 }
 
-// Block is a part of a section: [Paragraph], [Cautions], [Code], [Cards], [Table], [Plot], [Picture], [Row] or [Folded].
+// Block is a part of a section: [Paragraph], [Cautions], [Code], [Cards], [Table], [Plot], [Map], [Picture], [Row] or [Folded].
 type Block interface{ render(m *markup) }
 
 // Write writes the page as HTML.
@@ -58,7 +59,7 @@ func (p Page) Write(w io.Writer) error {
 		m.blocks(section.Blocks)
 		m.put("</section>\n")
 	}
-	m.element("footer", "", p.Footer)
+	m.element("footer", "", strings.TrimSpace(p.Footer+" "+m.credit))
 	m.put("</main></body></html>\n")
 	if m.err != nil {
 		return m.err
@@ -71,6 +72,9 @@ func (p Page) Write(w io.Writer) error {
 type markup struct {
 	html bytes.Buffer
 	err  error
+	// traced holds the coastlines that were drawn, and credit is then their source.
+	traced []string
+	credit string
 }
 
 // trusted is text that put must not escape.

@@ -20,7 +20,7 @@ type Plot struct {
 	Height int
 }
 
-// Layer is something drawn in a [Plot]: [Line], [Band], [Points], [Level], [Span] or [HeatMap].
+// Layer is something drawn in a [Plot]: [Line], [Band], [Points], [Level], [Span], [Raster], [Outline] or [Markers].
 type Layer interface {
 	// reach widens the extents to hold the layer.
 	reach(x, y *Extent)
@@ -38,14 +38,14 @@ func (c canvas) left(x float64) float64 { return c.x.percent(x) }
 func (c canvas) top(y float64) float64  { return 100 - c.y.percent(y) }
 
 func (p Plot) render(m *markup) {
-	xs, ys := NewExtent(p.X.Log), NewExtent(p.Y.Log)
+	xs, ys := p.X.extent(), p.Y.extent()
 	sideMargin, topMargin := 0.0, 0.05
 	for _, layer := range p.Layers {
 		layer.reach(&xs, &ys)
 		switch layer.(type) {
 		case Points:
 			sideMargin = 0.03
-		case HeatMap:
+		case Raster, HeatMap:
 			topMargin = 0
 		}
 	}
