@@ -12,6 +12,9 @@ type Result struct {
 	Posterior Posterior
 	// Draws holds a sampling method's draws as they were made. [Result.Draw] gives them as the intervals see them.
 	Draws *Draws
+	// PriorSpread and Spread hold, for a map, the deviation of each unknown before and after the readings: that of its
+	// logarithm, or with AllowNegative of the unknown itself. 1 − Spread/PriorSpread is how much the readings narrowed it.
+	PriorSpread, Spread []float64
 	// Ratios has one entry for each of Problem.Ratios, or none from a method that does not judge them.
 	Ratios []RatioEvidence
 
