@@ -36,6 +36,19 @@ type Picture struct {
 	Alpha []float32
 	// Depth is that of the file that the picture came from, and of the file that it is written to.
 	Depth Depth
+	// Metadata is what the file said beside the samples. It is written again with them.
+	Metadata Metadata
+}
+
+// Metadata describes a picture in a form that no one file format owns.
+type Metadata struct {
+	// Profile is the ICC colour profile.
+	Profile []byte
+	// EXIF is a TIFF structure without samples: the camera's data, the resolution and ImageJ's description.
+	// It has no orientation, since the samples are upright.
+	EXIF []byte
+	// PNGColour holds, by name, the chunks of a PNG that state its colour space without a profile.
+	PNGColour map[string][]byte
 }
 
 // NewPicture returns a black picture. One to four channels mean grey, grey with alpha, colour, and colour with alpha.

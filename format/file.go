@@ -41,6 +41,8 @@ type File struct {
 	// shared says that the handle outlives Close, for a digest or a matrix that still reads it.
 	// It is then closed when nothing refers to it any more.
 	shared bool
+	// kept holds, by name, the arrays that [File.Block] had to read whole.
+	kept sync.Map
 }
 
 // Open opens a file and lists what it holds.
@@ -98,6 +100,7 @@ func (f *File) Close() {
 		f.handle.Close()
 	}
 	f.content = nil
+	f.kept.Clear()
 }
 
 // Size returns the file's length in bytes.
@@ -135,6 +138,18 @@ func (f *File) Array(ctx context.Context, name string) (*dataset.Array, error) {
 	if err != nil {
 		return nil, err
 	}
+	array, err := f.bareArray(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if axes := f.axesOf(ctx, name, array.Shape); axes != nil {
+		array.Axes = axes
+	}
+	return array, nil
+}
+
+// bareArray reads the array that has exactly this name, without the coordinates of its axes.
+func (f *File) bareArray(ctx context.Context, name string) (*dataset.Array, error) {
 	array, err := f.content.Read(ctx, name)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Spec(name), err)

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/internal/cell"
 	"github.com/retrodict/retrodict/internal/table"
 )
 
@@ -143,11 +142,16 @@ func (f *File) vectorOfReadings(ctx context.Context, name string) (*dataset.Meas
 		if parent != group || v.Name == name || role == "" || role == table.Value || !fits || v.Type == dataset.Other || v.Sparse {
 			continue
 		}
-		detail, err := f.Array(ctx, v.Name)
+		detail, err := f.bareArray(ctx, v.Name)
 		if err != nil {
 			return nil, err
 		}
-		if err := addDetail(m, role, detail); err != nil {
+		if edges, _ := f.Attribute(v.Name, "bounds"); role == table.Times && edges != "" && m.Start == nil && m.End == nil {
+			if bounds, err := f.bareArray(ctx, group+edges); err == nil && slices.Equal(bounds.Shape, []int{len(m.Value), 2}) {
+				detail.Shape, detail.Data = bounds.Shape, bounds.Data
+			}
+		}
+		if err := f.addDetail(m, role, v.Name, detail); err != nil {
 			return nil, fmt.Errorf("%s: %w", f.Spec(v.Name), err)
 		}
 	}
@@ -159,7 +163,7 @@ func (f *File) vectorOfReadings(ctx context.Context, name string) (*dataset.Meas
 	return m, nil
 }
 
-func addDetail(m *dataset.Measurements, role string, array *dataset.Array) error {
+func (f *File) addDetail(m *dataset.Measurements, role, name string, array *dataset.Array) error {
 	switch role {
 	case table.Station:
 		m.Station = array.Words
@@ -184,7 +188,7 @@ func addDetail(m *dataset.Measurements, role string, array *dataset.Array) error
 		}
 		return checkSpreads(m.Limit)
 	default:
-		return addTimes(m, role, array)
+		return f.addTimes(m, role, name, array)
 	}
 	return nil
 }
@@ -201,17 +205,12 @@ func checkSpreads(spreads []float64) error {
 	return nil
 }
 
-func addTimes(m *dataset.Measurements, role string, array *dataset.Array) error {
-	times, dated := cell.FromUnits(array.Data, array.Unit)
-	if array.Type == dataset.Text {
-		var at int
-		var err error
-		if times, at, err = cell.ParseTimes(array.Words); err != nil {
-			return fmt.Errorf("entry %d: %w", at+1, err)
-		}
-	} else if !dated {
-		times, m.Undated = cell.FromNumbers(array.Data)
+func (f *File) addTimes(m *dataset.Measurements, role, name string, array *dataset.Array) error {
+	times, undated, err := f.timesOfReadings(name, array)
+	if err != nil {
+		return err
 	}
+	m.Undated = undated
 	count := len(m.Value)
 	switch {
 	case len(times) == 2*count && array.Shape[0] == count:

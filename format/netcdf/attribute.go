@@ -15,7 +15,7 @@ func (f *File) Attribute(name, attribute string) (text string, numbers []float64
 	v := variable{Group: f.id, ID: global}
 	if name != "" {
 		var err error
-		if v, err = f.find(name); err != nil {
+		if v, err = f.find(name); err != nil || v.Broken {
 			return "", nil
 		}
 	}

@@ -43,6 +43,10 @@ type variable struct {
 	Group, ID, Kind int32
 	// Stored is the shape in the file: a MAT file has its axes reversed, and text has one for its letters.
 	Stored []int
+	// Dimensions names each axis of Stored, with "" where plain HDF5 has no name.
+	Dimensions []string
+	// Broken marks a link that leads nowhere.
+	Broken bool
 	// Parts make up a sparse matrix.
 	Parts []variable
 	// Dataset is HDF5's handle on strings of a fixed length, which is Letters.
@@ -108,13 +112,16 @@ func (f *File) open(ctx context.Context, path string, data []byte) (err error) {
 	}()
 	before := f.lib.hdf5.openDatasets()
 	var status int32
+	var broken []string
 	if path != "" {
-		status = f.lib.open(path, 0, &f.id)
+		if status = f.lib.open(path, 0, &f.id); status != 0 {
+			broken = f.openPastBrokenLinks(path)
+		}
 	} else {
 		f.memory.Pin(&data[0])
 		status = f.lib.openMem("memory", 0, uint(len(data)), &data[0], &f.id)
 	}
-	if status != 0 {
+	if status != 0 && broken == nil {
 		return f.lib.check(status)
 	}
 	if err := f.list(ctx, f.id, "", 0); err != nil {
@@ -122,6 +129,9 @@ func (f *File) open(ctx context.Context, path string, data []byte) (err error) {
 		return err
 	}
 	f.markFixedText(before)
+	for _, name := range broken {
+		f.variables = append(f.variables, variable{Variable: dataset.Variable{Name: name, Type: dataset.Other}, Broken: true})
+	}
 	// The library parses all of a group's attributes when first asked for one. A crash there must fail Open, as Attribute has no error.
 	f.attribute(variable{Group: f.id, ID: global}, "title")
 	return nil
@@ -139,6 +149,15 @@ func (f *File) Variables() []dataset.Variable {
 		listed[i] = v.Variable
 	}
 	return listed
+}
+
+// Dimensions returns the name of each axis of a variable, which is empty in plain HDF5. It is nil if there is no such variable.
+func (f *File) Dimensions(name string) []string {
+	v, err := f.find(name)
+	if err != nil || f.isMAT {
+		return nil
+	}
+	return v.Dimensions[:len(v.Shape)]
 }
 
 func (f *File) find(name string) (variable, error) {
@@ -211,7 +230,11 @@ func (f *File) describe(group, id int32, prefix string) (variable, error) {
 		if err := f.lib.check(f.lib.inqDimlen(group, dimension, &length)); err != nil {
 			return v, err
 		}
-		v.Stored = append(v.Stored, int(length))
+		var label [maxName + 1]byte
+		if f.lib.inqDimname(group, dimension, &label[0]) != 0 || bytes.HasPrefix(label[:], []byte("phony_dim_")) {
+			label[0] = 0
+		}
+		v.Stored, v.Dimensions = append(v.Stored, int(length)), append(v.Dimensions, goString(&label[0]))
 	}
 	types := [...]dataset.Type{dataset.Other, dataset.Int8, dataset.Text, dataset.Int16, dataset.Int32, dataset.Float32, dataset.Float64,
 		dataset.Uint8, dataset.Uint16, dataset.Uint32, dataset.Int64, dataset.Uint64, dataset.Text}

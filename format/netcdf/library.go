@@ -20,6 +20,8 @@ type library struct {
 	inqVarids     func(id int32, count, ids *int32) int32
 	inqVar        func(id, variable int32, name *byte, kind, axes, dimensions, attributes *int32) int32
 	inqDimlen     func(id, dimension int32, length *uint) int32
+	inqDimname    func(id, dimension int32, name *byte) int32
+	inqVarFill    func(id, variable int32, unfilled *int32, fill *byte) int32
 	inqAtt        func(id, variable int32, name string, kind *int32, length *uint) int32
 	getAttDouble  func(id, variable int32, name string, values *float64) int32
 	getAttText    func(id, variable int32, name string, text *byte) int32
@@ -29,8 +31,9 @@ type library struct {
 	getVarString  func(id, variable int32, texts **byte) int32
 	freeString    func(count uint, texts **byte) int32
 
-	hdf5 *hdf5
-	jobs chan func()
+	hdf5   *hdf5
+	linker *linker
+	jobs   chan func()
 }
 
 var load = sync.OnceValues(func() (*library, error) {
@@ -51,12 +54,13 @@ var load = sync.OnceValues(func() (*library, error) {
 		"nc_inq_grps": &lib.inqGrps, "nc_inq_grpname": &lib.inqGrpname, "nc_inq_varids": &lib.inqVarids, "nc_inq_var": &lib.inqVar,
 		"nc_inq_dimlen": &lib.inqDimlen, "nc_inq_att": &lib.inqAtt, "nc_get_att_double": &lib.getAttDouble,
 		"nc_get_att_text": &lib.getAttText, "nc_get_att_string": &lib.getAttString, "nc_get_vara_double": &lib.getVaraDouble,
+		"nc_inq_dimname": &lib.inqDimname, "nc_inq_var_fill": &lib.inqVarFill,
 		"nc_get_var_text": &lib.getVarText, "nc_get_var_string": &lib.getVarString, "nc_free_string": &lib.freeString,
 	})
 	if missing != "" {
 		return nil, dataset.Unsupported("the installed libnetcdf lacks %s; install version 4.6 or later with: %s", missing, installCommand())
 	}
-	lib.hdf5 = findHDF5(symbol)
+	lib.hdf5, lib.linker = findHDF5(symbol), findLinker(symbol)
 	return lib, nil
 })
 

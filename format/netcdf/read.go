@@ -3,11 +3,13 @@ package netcdf
 import (
 	"cmp"
 	"context"
-	"math"
+	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/cell"
 	"github.com/retrodict/retrodict/internal/memory"
 )
 
@@ -21,6 +23,8 @@ func (f *File) Read(ctx context.Context, name string) (*dataset.Array, error) {
 	array := &dataset.Array{Shape: v.Shape, Type: v.Type}
 	array.Unit, _ = f.Attribute(name, "units")
 	switch {
+	case v.Broken:
+		err = dataset.Malformed("this is a link to a file or an object that is absent; put the linked file beside this one")
 	case v.Type == dataset.Other:
 		err = dataset.Unsupported("the variable holds records, complex numbers or objects; save its numbers as a real array")
 	case slices.Contains(v.Shape, 0):
@@ -39,11 +43,25 @@ func (f *File) Read(ctx context.Context, name string) (*dataset.Array, error) {
 	return array, nil
 }
 
+// Times reads a variable as dates, by its CF units and calendar. A missing entry is the zero time.
+func (f *File) Times(ctx context.Context, name string) ([]time.Time, error) {
+	array, err := f.Read(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	calendar, _ := f.Attribute(name, "calendar")
+	return cell.FromCF(array.Data, array.Unit, calendar)
+}
+
 // ReadBlock returns the block of a variable that has the given shape and begins at start, as [File.Read] would.
+// A MAT file gives [errors.ErrUnsupported].
 func (f *File) ReadBlock(ctx context.Context, name string, start, shape []int) ([]float64, error) {
 	v, err := f.find(name)
 	if err != nil {
 		return nil, err
+	}
+	if f.isMAT {
+		return nil, errors.ErrUnsupported
 	}
 	if len(start) != len(v.Stored) || len(shape) != len(v.Stored) {
 		return nil, dataset.Malformed("%s has %d axes, where %d were expected", name, len(v.Stored), len(shape))
@@ -79,51 +97,6 @@ func (f *File) readBlock(ctx context.Context, v variable, start, shape []int) ([
 		}
 	}
 	return data, nil
-}
-
-// unpack applies the attributes that the NetCDF conventions define for stored numbers.
-func (f *File) unpack(v variable, data []float64) {
-	if f.isMAT {
-		return
-	}
-	_, absent := f.attribute(v, "_FillValue")
-	if absent == nil {
-		// Unsigned types are left out: their default fill is what a saturated detector counts.
-		switch v.Type {
-		case dataset.Float32, dataset.Float64:
-			absent = []float64{9.9692099683868690e+36}
-		case dataset.Int16:
-			absent = []float64{-math.MaxInt16}
-		case dataset.Int32:
-			absent = []float64{-math.MaxInt32}
-		}
-	}
-	_, missing := f.attribute(v, "missing_value")
-	for _, mark := range append(absent, missing...) {
-		if v.Type == dataset.Float32 {
-			mark = float64(float32(mark))
-		}
-		for i, value := range data {
-			if value == mark {
-				data[i] = math.NaN()
-			}
-		}
-	}
-	if unsigned, _ := f.attribute(v, "_Unsigned"); strings.EqualFold(unsigned, "true") && v.Type >= dataset.Int8 && v.Type <= dataset.Int32 {
-		for i, value := range data {
-			if value < 0 {
-				data[i] = value + float64(int64(1)<<(8*v.Type.Size()))
-			}
-		}
-	}
-	_, scale := f.attribute(v, "scale_factor")
-	_, offset := f.attribute(v, "add_offset")
-	if scale != nil || offset != nil {
-		factor, shift := append(scale, 1)[0], append(offset, 0)[0]
-		for i, value := range data {
-			data[i] = value*factor + shift
-		}
-	}
 }
 
 func (f *File) readWords(v variable) (words []string, err error) {

@@ -27,6 +27,10 @@ type header struct {
 	// itemSize is the bytes of one entry, and length those before the first.
 	itemSize int
 	length   int64
+	// An entry of a date or a duration counts timeMultiple of timeUnit, which is empty for other types.
+	timeUnit     string
+	timeMultiple int
+	isDate       bool
 }
 
 // readHeader reads the header of a file of the given size, and checks that the data it promises fit in the rest.
@@ -108,6 +112,7 @@ func (h *header) setType() {
 			h.Type, h.itemSize = dataset.Type(t), dataset.Type(t).Size()
 		}
 	}
+	h.setTimeType(code)
 	if letters, err := strconv.ParseUint(strings.TrimLeft(code, "SU"), 10, 16); err == nil && letters > 0 {
 		switch code[0] {
 		case 'S':

@@ -2,9 +2,12 @@
 package npy
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
@@ -44,13 +47,44 @@ func (f *File) Read(ctx context.Context, _ string) (*dataset.Array, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !h.Type.Numeric() || h.columnMajor {
+	if !h.Type.Numeric() || h.columnMajor || h.timeUnit != "" {
 		return h.read(ctx, io.NewSectionReader(f.source, h.length, int64(count*h.itemSize)))
 	}
 	if array.Data, err = h.ReadAt(ctx, f.source, h.length, count); err != nil {
 		return nil, err
 	}
 	return array, nil
+}
+
+// ReadBlock returns the block of the given shape that begins at start. Dates give [errors.ErrUnsupported].
+func (f *File) ReadBlock(ctx context.Context, _ string, start, shape []int) ([]float64, error) {
+	h := f.header
+	if !h.Type.Numeric() || h.timeUnit != "" {
+		return nil, errors.ErrUnsupported
+	}
+	count, err := raw.BlockCount(h.shape, start, shape)
+	if err != nil || count == 0 {
+		return nil, err
+	}
+	stored := func(axes []int) []int {
+		if axes = slices.Clone(axes); h.columnMajor {
+			slices.Reverse(axes)
+		}
+		return axes
+	}
+	block := make([]float64, count)
+	err = raw.EachRun(stored(h.shape), stored(start), stored(shape), func(from, to, length int) error {
+		run := io.NewSectionReader(f.source, h.length+int64(from*h.itemSize), int64(length*h.itemSize))
+		return cmp.Or(ctx.Err(), h.Fill(block[to:to+length], run))
+	})
+	if err != nil || !h.columnMajor || len(shape) < 2 {
+		return block, err
+	}
+	turned, slab := make([]float64, count), count/shape[len(shape)-1]
+	return turned, raw.FromColumnMajor(turned, shape, func(slabs []float64, from, _ int) error {
+		copy(slabs, block[from*slab:])
+		return nil
+	})
 }
 
 // read reads the entries that follow the header in a stream.
@@ -67,6 +101,9 @@ func (h header) read(ctx context.Context, r io.Reader) (*dataset.Array, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if h.timeUnit != "" {
+		h.labelTimes(array)
 	}
 	return array, nil
 }

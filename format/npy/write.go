@@ -20,8 +20,17 @@ func Write[T float64 | float32 | uint16 | uint8](w io.Writer, shape []int, data 
 	if count != len(data) {
 		return fmt.Errorf("an array of %s needs %d entries, not %d", dataset.ShapeString(shape), count, len(data))
 	}
+	write, err := NewWriter[T](w, shape)
+	if err != nil {
+		return err
+	}
+	return write(data)
+}
+
+// NewWriter writes the header of an array of any size, and returns a function that writes its next entries.
+func NewWriter[T float64 | float32 | uint16 | uint8](w io.Writer, shape []int) (write func([]T) error, err error) {
 	var stored dataset.Type
-	switch any(data).(type) {
+	switch any([]T(nil)).(type) {
 	case []float32:
 		stored = dataset.Float32
 	case []uint16:
@@ -38,9 +47,9 @@ func Write[T float64 | float32 | uint16 | uint8](w io.Writer, shape []int, data 
 	// The entries start at a multiple of 64 bytes.
 	dictionary += strings.Repeat(" ", -(len(dictionary)+11)&63) + "\n"
 	lead := binary.LittleEndian.AppendUint16([]byte(Magic+"\x01\x00"), uint16(len(dictionary)))
-	if _, err := w.Write(slices.Concat(lead, []byte(dictionary))); err != nil {
+	_, err = w.Write(slices.Concat(lead, []byte(dictionary)))
+	return func(entries []T) error {
+		_, err := w.Write(raw.Bytes(entries))
 		return err
-	}
-	_, err = w.Write(raw.Bytes(data))
-	return err
+	}, err
 }

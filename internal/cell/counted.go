@@ -3,6 +3,7 @@ package cell
 import (
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -12,6 +13,14 @@ import (
 // TimeUnit returns the length of a unit such as "h" or "seconds".
 func TimeUnit(name string) (time.Duration, bool) {
 	switch strings.ToLower(name) {
+	case "ns", "nanosecond", "nanoseconds":
+		return time.Nanosecond, true
+	case "us", "µs", "usec", "microsec", "microsecs", "microsecond", "microseconds":
+		return time.Microsecond, true
+	case "ms", "msec", "msecs", "millisec", "millisecs", "millisecond", "milliseconds":
+		return time.Millisecond, true
+	case "week", "weeks":
+		return 7 * 24 * time.Hour, true
 	case "s", "sec", "secs", "second", "seconds":
 		return time.Second, true
 	case "min", "mins", "minute", "minutes":
@@ -27,35 +36,42 @@ func TimeUnit(name string) (time.Duration, bool) {
 // FromUnits returns the times that numbers stand for under units such as "hours since 2020-04-01 00:00".
 // NaN gives the zero time.
 func FromUnits(numbers []float64, units string) ([]time.Time, bool) {
-	name, since, _ := strings.Cut(units, " since ")
-	unit, known := TimeUnit(strings.TrimSpace(name))
-	origin, err := ParseTime(strings.TrimSpace(since))
-	if !known || err != nil {
-		return nil, false
-	}
-	return count(numbers, func(v float64) time.Time {
-		return time.UnixMilli(origin.UnixMilli() + int64(math.Round(v*float64(unit.Milliseconds())))).UTC()
-	}), true
+	times, err := FromCF(numbers, units, "")
+	return times, err == nil
 }
 
-// FromNumbers returns times for numbers that come with no unit. Unix time is told by its size;
-// other numbers are undated, as [dataset.Details] describes.
+// FromNumbers returns times for numbers that come with no unit. Dates run together, as 2020040115, are told by their digits
+// and Unix time by its size; other numbers are undated, as [dataset.Details] describes. NaN gives the zero time.
 func FromNumbers(numbers []float64) (times []time.Time, undated bool) {
-	if slices.ContainsFunc(numbers, func(v float64) bool { return v > 1e11 }) {
-		return count(numbers, func(v float64) time.Time { return time.UnixMilli(int64(v)).UTC() }), false
+	if times, ok := fromDigits(numbers); ok {
+		return times, false
 	}
-	if slices.ContainsFunc(numbers, func(v float64) bool { return v > 1e8 }) {
-		return count(numbers, func(v float64) time.Time { return time.UnixMilli(int64(v * 1e3)).UTC() }), false
+	convert, undated := dataset.UndatedTime, true
+	for _, perSecond := range [...]float64{1e9, 1e6, 1e3, 1} {
+		if slices.ContainsFunc(numbers, func(v float64) bool { return v > 1e8*perSecond }) {
+			convert, undated = func(v float64) time.Time { return time.UnixMilli(int64(math.Round(v / perSecond * 1e3))).UTC() }, false
+			break
+		}
 	}
-	return count(numbers, dataset.UndatedTime), true
-}
-
-func count(numbers []float64, convert func(float64) time.Time) []time.Time {
-	times := make([]time.Time, len(numbers))
+	times = make([]time.Time, len(numbers))
 	for i, v := range numbers {
-		if math.Abs(v) < 1e14 {
+		if math.Abs(v) < 1e14 || !undated && math.Abs(v) < 1e19 {
 			times[i] = convert(v)
 		}
 	}
-	return times
+	return times, undated
+}
+
+func fromDigits(numbers []float64) ([]time.Time, bool) {
+	cells := make([]string, len(numbers))
+	for i, v := range numbers {
+		if math.IsNaN(v) {
+			continue
+		}
+		if cells[i] = strconv.FormatFloat(v, 'f', -1, 64); len(cells[i]) < 8 || len(cells[i])%2 == 1 || !allDigits(cells[i]) {
+			return nil, false
+		}
+	}
+	times, _, err := ParseTimes(cells)
+	return times, err == nil
 }

@@ -1,18 +1,16 @@
 package cli
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -119,17 +117,50 @@ func (f *outputFlags) write(ctx context.Context, outputs ...output) error {
 			}
 		}
 	}
-	outputs = slices.DeleteFunc(outputs, func(o output) bool { return o.path == "" })
+	paths := make([]string, len(outputs))
+	for i, o := range outputs {
+		paths[i] = o.path
+	}
+	return f.stream(ctx, paths, func(writers []io.Writer) error {
+		for i, o := range outputs {
+			if o.path == "" {
+				continue
+			}
+			if err := o.write(writers[i]); err != nil {
+				return writeError(o.path, err)
+			}
+		}
+		return nil
+	})
+}
+
+// stream is write with all the files open at once. The writer of an empty path is nil.
+func (f *outputFlags) stream(ctx context.Context, paths []string, fill func(writers []io.Writer) error) error {
 	var d draft
 	defer d.discard()
-	targets := make([]string, len(outputs))
-	for i, o := range outputs {
-		var err error
-		if targets[i], err = f.target(o.path); err != nil {
+	var parts []*part
+	writers := make([]io.Writer, len(paths))
+	for i, path := range paths {
+		if path == "" {
+			continue
+		}
+		target, err := f.target(path)
+		if err != nil {
 			return err
 		}
-		if err := d.fill(ctx, targets[i], o.write); err != nil {
-			return writeError(o.path, err)
+		p, err := d.open(ctx, path, target)
+		if err != nil {
+			return writeError(path, err)
+		}
+		defer p.file.Close()
+		parts, writers[i] = append(parts, p), p.buffered
+	}
+	if err := fill(writers); err != nil {
+		return err
+	}
+	for _, p := range parts {
+		if err := cmp.Or(p.buffered.Flush(), p.file.Sync(), p.file.Close()); err != nil {
+			return writeError(p.path, err)
 		}
 	}
 	drafts.Lock()
@@ -137,9 +168,9 @@ func (f *outputFlags) write(ctx context.Context, outputs ...output) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	for i, o := range outputs {
-		if err := os.Rename(d.files[i], targets[i]); err != nil {
-			return writeError(o.path, err)
+	for _, p := range parts {
+		if err := os.Rename(p.file.Name(), p.target); err != nil {
+			return writeError(p.path, err)
 		}
 	}
 	d.files, d.folders = nil, nil
@@ -169,108 +200,18 @@ func (f *outputFlags) target(path string) (string, error) {
 	return filepath.Abs(resolved)
 }
 
+// failedWrite is an error that already names the user's path.
+type failedWrite struct{ error }
+
+func (e failedWrite) Unwrap() error { return e.error }
+
 // writeError names the user's path in place of the temporary one.
 func writeError(path string, err error) error {
+	if named, ok := errors.AsType[failedWrite](err); ok {
+		return named
+	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("cannot write %s: %w; choose a folder that you may write to and that has room", path, pathErr.Err)
+		return failedWrite{fmt.Errorf("cannot write %s: %w; choose a folder that you may write to and that has room", path, pathErr.Err)}
 	}
-	return fmt.Errorf("cannot write %s: %w", path, err)
-}
-
-// missingFolders lists folder and those above it that do not exist, outermost first.
-func missingFolders(folder string) []string {
-	if _, err := os.Stat(folder); !errors.Is(err, fs.ErrNotExist) || folder == filepath.Dir(folder) {
-		return nil
-	}
-	return append(missingFolders(filepath.Dir(folder)), folder)
-}
-
-// draft is the temporary files and new folders of a write that is not complete.
-type draft struct{ files, folders []string }
-
-// drafts holds the open drafts. Its lock guards their contents too.
-var drafts struct {
-	sync.Mutex
-	open []*draft
-}
-
-// create opens a temporary file in folder, which it makes if need be.
-func (d *draft) create(folder string) (*os.File, error) {
-	drafts.Lock()
-	defer drafts.Unlock()
-	if !slices.Contains(drafts.open, d) {
-		drafts.open = append(drafts.open, d)
-	}
-	d.folders = append(d.folders, missingFolders(folder)...)
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return nil, err
-	}
-	// os.CreateTemp would ignore the user's umask.
-	name := filepath.Join(folder, fmt.Sprintf(".retrodict-%016x.part", rand.Uint64()))
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err == nil {
-		d.files = append(d.files, name)
-	}
-	return file, err
-}
-
-// fill writes a temporary file beside target, with target's permissions if it exists.
-func (d *draft) fill(ctx context.Context, target string, write func(io.Writer) error) error {
-	file, err := d.create(filepath.Dir(target))
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if old, err := os.Stat(target); err == nil {
-		// Some file systems have no permissions to set.
-		_ = file.Chmod(old.Mode().Perm())
-	}
-	buffered := bufio.NewWriterSize(interruptible{ctx, file}, 1<<16)
-	if err := write(buffered); err != nil {
-		return err
-	}
-	if err := buffered.Flush(); err != nil {
-		return err
-	}
-	if err := file.Sync(); err != nil {
-		return err
-	}
-	return file.Close()
-}
-
-func (d *draft) discard() {
-	drafts.Lock()
-	defer drafts.Unlock()
-	d.remove()
-	drafts.open = slices.DeleteFunc(drafts.open, func(other *draft) bool { return other == d })
-}
-
-func (d *draft) remove() {
-	for _, name := range d.files {
-		os.Remove(name)
-	}
-	for _, name := range slices.Backward(d.folders) {
-		os.Remove(name)
-	}
-}
-
-// abandonOutputs removes every open draft just before the process ends. It keeps the lock, so that none follows.
-func abandonOutputs() {
-	drafts.Lock()
-	for _, d := range drafts.open {
-		d.remove()
-	}
-}
-
-// interruptible is a writer that fails once its context has ended.
-type interruptible struct {
-	ctx context.Context
-	w   io.Writer
-}
-
-func (i interruptible) Write(p []byte) (int, error) {
-	if err := i.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return i.w.Write(p)
+	return failedWrite{fmt.Errorf("cannot write %s: %w", path, err)}
 }
