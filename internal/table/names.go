@@ -56,6 +56,9 @@ func wordsOf(name string) []string {
 
 // roleOf returns the role that a header names. It is not exact when only one of the header's words does.
 func roleOf(header string) (r role, exact bool) {
+	if namesAxis(header) {
+		return unknown, false
+	}
 	if header == "<" || header == ">" || header == "</>" || header == "<>" {
 		return flag, true
 	}
