@@ -41,7 +41,7 @@ func (p *Problem) validateSizes() error {
 		}
 	}
 	d := p.Details
-	for _, length := range []int{len(d.Station), len(d.Lon), len(d.Lat), len(d.Start), len(d.End), len(d.Sigma), len(d.Limit), len(d.Below), len(d.Above), len(d.Kind)} {
+	for _, length := range []int{len(d.Station), len(d.Lon), len(d.Lat), len(d.Height), len(d.Start), len(d.End), len(d.Sigma), len(d.Limit), len(d.Below), len(d.Above), len(d.Kind)} {
 		if length != 0 && length != rows {
 			return fmt.Errorf("a column of the readings' details has %d entries but there are %d readings", length, rows)
 		}

@@ -2,7 +2,9 @@ package dataset
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -20,6 +22,22 @@ const (
 
 // AxisNames lists the names that an axis of the unknowns may have.
 func AxisNames() []string { return []string{Species, Site, Height, Time, Lat, Lon, Y, X} }
+
+// ParseAxes reads axes such as "height=6" and "time", whose size is left open.
+func ParseAxes(items []string) (axes []Dimension, err error) {
+	for _, item := range items {
+		name, size, sized := strings.Cut(item, "=")
+		axis := Dimension{Name: strings.ToLower(strings.TrimSpace(name))}
+		if !slices.Contains(AxisNames(), axis.Name) {
+			return nil, fmt.Errorf("unknown axis %q: the axes may be %s", name, strings.Join(AxisNames(), ", "))
+		}
+		if axis.Size, _ = strconv.Atoi(strings.TrimSpace(size)); sized && axis.Size < 1 {
+			return nil, fmt.Errorf("the size of %s is %q: it must be a whole number from 1, as in height=6", axis.Name, size)
+		}
+		axes = append(axes, axis)
+	}
+	return axes, nil
+}
 
 // Dimension is one named axis of an array, or of the unknowns. Each slice has one entry a position, or is nil when unknown.
 type Dimension struct {

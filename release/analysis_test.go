@@ -122,11 +122,11 @@ func TestFitMatchesItsDefinitionsInAnyUnit(t *testing.T) {
 }
 
 func TestOnlyAnExcessOverALimitIsAMisfit(t *testing.T) {
-	c := direct(0, 0)
-	c.Details = dataset.Details{Limit: []float64{2, 2}, Below: []bool{true, true}}
-	a := analyse(t, c, scripted{X: []float64{1, 5}})
-	if a.Residual(0) != 0 || a.Residual(1) != -3 {
-		t.Errorf("the residuals are %g and %g", a.Residual(0), a.Residual(1))
+	c := direct(0, 0, 2, 2)
+	c.Details = dataset.Details{Limit: []float64{2, 2, 2, 2}, Below: []bool{true, true, false, false}, Above: []bool{false, false, true, true}}
+	a := analyse(t, c, scripted{X: []float64{1, 5, 1, 5}})
+	if got := []float64{a.Residual(0), a.Residual(1), a.Residual(2), a.Residual(3)}; !slices.Equal(got, []float64{0, -3, 1, 0}) {
+		t.Errorf("the residuals are %v", got)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
@@ -16,10 +17,12 @@ import (
 type Files struct {
 	Matrix string
 	// Measurements may be left out when the matrix's file holds them too: as a variable y, or as a table's last column.
-	Measurements      string
-	FirstGuess, Truth string
-	Ensemble          []string
-	// Species and Interleaved describe the columns, as in a Problem. Labelled columns need neither.
+	Measurements               string
+	FirstGuess, Truth, Regions string
+	Ensemble                   []string
+	// Axes, Species and Interleaved describe the columns, as in [Parts]. Variables of the axes' names
+	// in the matrix's file give their coordinates.
+	Axes        []dataset.Dimension
 	Species     []string
 	Interleaved bool
 	// Digest makes Load start the SHA-256 of each file in the background, for [Case.Inputs].
@@ -28,7 +31,7 @@ type Files struct {
 
 // Input says where one part of a case came from.
 type Input struct {
-	// Role is "matrix", "measurements", "first guess", "truth" or "ensemble".
+	// Role is "matrix", "measurements", "first guess", "truth", "regions" or "ensemble".
 	Role string `json:"role"`
 	Path string `json:"path"`
 	// Name is the variable, sheet or column, if one was chosen.
@@ -66,9 +69,12 @@ func Load(ctx context.Context, files Files) (*Case, error) {
 			file.Close()
 		}
 	}()
-	parts := Parts{Species: files.Species, Interleaved: files.Interleaved}
+	parts := Parts{Axes: files.Axes, Species: files.Species, Interleaved: files.Interleaved}
 	var err error
 	if parts.Matrix, err = l.matrix(ctx, "matrix", files.Matrix); err != nil {
+		return nil, err
+	}
+	if err := l.coordinates(ctx, &parts); err != nil {
 		return nil, err
 	}
 	if err := l.measurements(ctx, files.Measurements, &parts); err != nil {
@@ -81,6 +87,9 @@ func Load(ctx context.Context, files Files) (*Case, error) {
 		return nil, err
 	}
 	if parts.Truth, err = l.profile(ctx, "truth", files.Truth); err != nil {
+		return nil, err
+	}
+	if parts.Regions, err = l.profile(ctx, "regions", files.Regions); err != nil {
 		return nil, err
 	}
 	for _, spec := range files.Ensemble {
@@ -142,7 +151,7 @@ func (l *loader) matrix(ctx context.Context, role, spec string) (Part, error) {
 		if len(found) != 1 {
 			found = file.Filter(func(v dataset.Variable) bool {
 				_, base := format.BaseName(v.Name)
-				return v.Type.Numeric() && dataset.Rank(v.Shape) == 2 && table.ArrayRole(base) != table.Times
+				return v.Type.Numeric() && dataset.Rank(v.Shape) >= 2 && table.ArrayRole(base) != table.Times && !strings.HasSuffix(base, "_bounds") && !strings.HasSuffix(base, "_bnds")
 			})
 		}
 		if len(found) != 1 {
@@ -153,6 +162,26 @@ func (l *loader) matrix(ctx context.Context, role, spec string) (Part, error) {
 	l.record(role, file, name)
 	array, err := file.Array(ctx, name)
 	return Part{array, file.Spec(name)}, err
+}
+
+// coordinates reads the vectors beside the matrix that are named like axes.
+func (l *loader) coordinates(ctx context.Context, parts *Parts) error {
+	file := l.open[l.sources[0].Path]
+	group, _ := format.BaseName(l.sources[0].Name)
+	for _, v := range file.Filter(func(v dataset.Variable) bool {
+		return !file.IsTable() && dataset.Rank(v.Shape) <= 1 && v.Type != dataset.Other
+	}) {
+		parent, base := format.BaseName(v.Name)
+		if parent != group || axisName(base) == "" || slices.Contains(v.Shape, 0) {
+			continue
+		}
+		// One that cannot be read may describe the readings, whose own reader then says what is wrong with it.
+		if axis, err := file.Coordinate(ctx, v.Name); err == nil {
+			axis.Name = base
+			parts.Coordinates = append(parts.Coordinates, axis)
+		}
+	}
+	return ctx.Err()
 }
 
 func (l *loader) measurements(ctx context.Context, spec string, parts *Parts) (err error) {
@@ -172,7 +201,7 @@ func (l *loader) measurements(ctx context.Context, spec string, parts *Parts) (e
 	return err
 }
 
-// profile reads a first guess or a truth. In a table with a column of values, such as an earlier estimate, it is that column.
+// profile reads a first guess, a truth or regions. In a table with a column of values, such as an earlier estimate, it is that column.
 func (l *loader) profile(ctx context.Context, role, spec string) (Part, error) {
 	if spec == "" {
 		return Part{}, nil
@@ -189,17 +218,4 @@ func (l *loader) profile(ctx context.Context, role, spec string) (Part, error) {
 	}
 	array, err := file.Array(ctx, name)
 	return Part{array, file.Spec(name)}, err
-}
-
-// some lists the first few items, and counts the rest.
-func some(count int, item func(i int) string) string {
-	const most = 5
-	var listed []string
-	for i := range min(count, most) {
-		listed = append(listed, item(i))
-	}
-	if count > most {
-		listed = append(listed, fmt.Sprintf("and %d more", count-most))
-	}
-	return strings.Join(listed, "; ")
 }

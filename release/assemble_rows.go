@@ -1,13 +1,16 @@
 package release
 
 import (
+	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict/internal/kernel/dense"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
+	"github.com/retrodict/retrodict/internal/match"
+	"github.com/retrodict/retrodict/internal/parallel"
 	"github.com/retrodict/retrodict/linop"
 )
 
@@ -17,41 +20,54 @@ const copyRowsUpTo = 8 << 20
 // finiteRows returns the given rows of a matrix, after checking that they hold only finite numbers.
 // A matrix that stays in its file is not read for this: Solve checks it on its first pass.
 func finiteRows(part Part, whole mat.Matrix, rows []int) (mat.Matrix, error) {
-	height, width := whole.Dims()
-	sparse, isSparse := whole.(*linop.Sparse)
-	same := len(rows) == height
-	for i, row := range rows {
-		same = same && row == i
-		var columns []int32
-		var values []float64
-		if isSparse {
-			columns, values = sparse.Row(row)
-		} else if part.Data != nil {
-			values = part.Data[row*width:][:width]
-		}
-		if dense.Dot(values, values) <= math.MaxFloat64 {
-			continue
-		}
-		if k := slices.IndexFunc(values, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }); k >= 0 {
-			column := k
-			if isSparse {
-				column = int(columns[k])
-			}
+	for _, row := range rows {
+		if column := firstNotFinite(whole, row); column >= 0 {
 			what := "infinite"
-			if math.IsNaN(values[k]) {
+			if math.IsNaN(whole.At(row, column)) {
 				what = "empty or NaN"
 			}
 			return nil, fmt.Errorf("%s: %s, column %d of the matrix is %s; write 0 where a release cannot reach a reading",
-				part.Name, placeOf(part.Rows, row), column+1, what)
+				part.Name, match.Place(part.Rows, row), column+1, what)
 		}
 	}
-	switch {
-	case same:
+	return selectRows(whole, rows)
+}
+
+// firstNotFinite returns the first column in which a row in memory holds no finite number, or -1.
+func firstNotFinite(whole mat.Matrix, row int) int {
+	switch m := whole.(type) {
+	case *linop.Sparse:
+		columns, values := m.Row(row)
+		if k := finite.FirstNot(values); k >= 0 {
+			return int(columns[k])
+		}
+	case *mat.Dense:
+		if values := m.RawRowView(row); !finite.Is(dense.Dot(values, values)) {
+			return finite.FirstNot(values)
+		}
+	}
+	return -1
+}
+
+// selectRows returns the given rows of a matrix.
+func selectRows(whole mat.Matrix, rows []int) (mat.Matrix, error) {
+	height, width := whole.Dims()
+	adjacent := true
+	for i, row := range rows {
+		adjacent = adjacent && row == rows[0]+i
+	}
+	if adjacent && len(rows) == height {
 		return whole, nil
-	case isSparse:
+	}
+	switch m := whole.(type) {
+	case *mat.Dense:
+		if adjacent {
+			return m.Slice(rows[0], rows[0]+len(rows), 0, width), nil
+		}
+	case *linop.Sparse:
 		picked := &linop.Sparse{Rows: len(rows), Cols: width, RowStart: make([]int, 1, len(rows)+1)}
 		for _, row := range rows {
-			columns, values := sparse.Row(row)
+			columns, values := m.Row(row)
 			picked.Columns, picked.Values = append(picked.Columns, columns...), append(picked.Values, values...)
 			picked.RowStart = append(picked.RowStart, len(picked.Values))
 		}
@@ -89,22 +105,27 @@ func (v *rowView) Err() error {
 	return nil
 }
 
+// Apply and Adjoint read the view's own rows only, since the others may be many, or hold NaN.
 func (v *rowView) Apply(dst, x []float64) {
-	height, _ := v.whole.Dims()
-	all := make([]float64, height)
-	v.blocks.Apply(all, x)
-	for i, row := range v.rows {
-		dst[i] = all[row]
-	}
+	parallel.Ranges(len(v.rows), 64, func(_, from, to int) {
+		v.eachRow(from, to, func(i int, row []float64) { dst[i] = dense.Dot(row, x) })
+	})
 }
 
 func (v *rowView) Adjoint(dst, y []float64) {
-	height, _ := v.whole.Dims()
-	all := make([]float64, height)
-	for i, row := range v.rows {
-		all[row] += y[i]
+	const parts = 8 // fixed, so that the sum does not depend on the number of threads
+	sums := dense.New(parts, len(dst))
+	parallel.For(parts, func(_, k int) {
+		v.eachRow(k*len(y)/parts, (k+1)*len(y)/parts, func(i int, row []float64) { dense.Axpy(sums.Row(k), y[i], row) })
+	})
+	clear(dst)
+	for k := range parts {
+		dense.Axpy(dst, 1, sums.Row(k))
 	}
-	v.blocks.Adjoint(dst, all)
+}
+
+func (v *rowView) eachRow(from, to int, visit func(i int, row []float64)) {
+	_ = linop.EachRow(context.Background(), v, from, to, visit) // it fails only when its context ends
 }
 
 func (v *rowView) RowBlock(buffer []float64, from, to int) []float64 {

@@ -157,7 +157,7 @@ func TestPartsThatDoNotFit(t *testing.T) {
 		"line 2 and line 3 differ":       {Matrix: labelledMatrix, Measurements: "station,value\n306,1\n"},
 		"labelled with the species":      {Matrix: labelledMatrix, Measurements: three, Species: []string{"Xe-133"}},
 		"repeats a step":                 {Matrix: "2020-04-01,2020-04-01,value\n1,2,3\n"},
-		`"height" has no time`:           {Matrix: "height,2020-04-01,value\n1,2,3\n"},
+		`"factor" has no time`:           {Matrix: "factor,2020-04-01,value\n1,2,3\n"},
 		"guess.csv: it has 3 values":     {Matrix: labelledMatrix, Measurements: three, FirstGuess: three},
 		"truth.csv: it is unclear":       {Matrix: labelledMatrix, Measurements: three, Truth: "1 2\n3 4\n"},
 		"member0.csv is 3 × 1":           {Matrix: labelledMatrix, Measurements: three, Ensemble: []string{three}},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
 // caveats words what the readings leave open.
@@ -16,7 +17,7 @@ func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 	warn := func(code, format string, args ...any) {
 		sameCode := func(w retrodict.Warning) bool { return w.Code == code }
 		if !slices.ContainsFunc(a.Result.Warnings, sameCode) {
-			warnings = append(warnings, retrodict.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
+			warnings = append(warnings, retrodict.Warningf(code, format, args...))
 		}
 	}
 	c, result := a.Case, a.Result
@@ -24,13 +25,39 @@ func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 		warn("not_converged", "The method had not converged after %s, so the estimate may still change. Allow more iterations.",
 			english.Count(result.Iterations, "iteration"))
 	}
+	if a.NothingDetected {
+		bound := "This method cannot say how large a release could have gone unnoticed."
+		if finite.Is(a.Sum.Upper) {
+			bound = "In the steps that the readings see, at most " + c.amount(a.Sum.Upper) + " was released."
+		} else if result.Posterior != nil {
+			bound = "They cannot rule one out either."
+		}
+		warn("nothing_detected", "The readings show no release. %s", bound)
+	}
+	if ongoing := slices.DeleteFunc(slices.Clone(a.Totals), func(t Total) bool { return !t.Ongoing }); len(ongoing) > 0 {
+		subject := "The release"
+		if len(ongoing) < len(a.Totals) {
+			subject += " of " + english.Some(len(ongoing), func(k int) string { return ongoing[k].Name })
+		}
+		warn("ongoing", "%s may still be going on: it had not clearly ended by %s, the last step that the readings see. The total is what they show so far.",
+			subject, c.PeriodName(Period{ongoing[0].LastSeen, ongoing[0].LastSeen}))
+	}
 	if len(result.Unseen) > 0 {
 		assumed := 0.0
 		for _, total := range a.Totals {
 			assumed += total.UnseenAmount
 		}
-		warn("unseen_steps", "A release would have gone unnoticed in %d of %s (%s). The estimate assumes %s there, and its interval cannot rule out more.",
-			len(result.Unseen), english.Count(len(result.X), "step"), a.nameUnseen(), strings.TrimSpace(english.Figure(assumed)+" "+c.Unit))
+		u := c.Unknowns()
+		where := english.Count(len(result.X), "unknown")
+		if _, _, isMap := u.Map(); isPlain(u) {
+			where = english.Count(len(result.X), "step") + " (" + a.nameUnseen() + ")"
+		} else if steps := a.nameUnseen(); steps != "" {
+			where += " (everywhere in " + steps + ")"
+		} else if isMap && len(u.Axes) == 2 {
+			where = english.Count(len(result.X), "cell")
+		}
+		warn("unseen_steps", "A release would have gone unnoticed in %d of %s. The estimate assumes %s there, and its interval cannot rule out more.",
+			len(result.Unseen), where, c.amount(assumed))
 	}
 	if len(result.Unexplained) > 0 {
 		warn("unexplained_detections", "No release could cause %s, because the matrix is 0 there (%s). The transport model missed the plume, or the source is another.",
@@ -54,6 +81,8 @@ func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 	return warnings
 }
 
+func (c *Case) amount(v float64) string { return strings.TrimSpace(english.Figure(v) + " " + c.Unit) }
+
 // nameUnseen names the unseen periods, longest first.
 func (a *Analysis) nameUnseen() string {
 	totals := a.Totals
@@ -72,7 +101,7 @@ func (a *Analysis) nameUnseen() string {
 		}
 	}
 	slices.SortStableFunc(gaps, func(g, h gap) int { return (h.Last - h.First) - (g.Last - g.First) })
-	return some(len(gaps), func(i int) string {
+	return english.Some(len(gaps), func(i int) string {
 		if alike {
 			return a.Case.PeriodName(gaps[i].Period)
 		}
@@ -83,7 +112,7 @@ func (a *Analysis) nameUnseen() string {
 // nameReadings names the largest of the readings.
 func (c *Case) nameReadings(readings []int) string {
 	readings = c.LargestFirst(readings)
-	return some(len(readings), func(i int) string {
+	return english.Some(len(readings), func(i int) string {
 		name := fmt.Sprintf("row %d", c.Row(readings[i]))
 		if place := c.place(readings[i]); place != "" {
 			name += " at " + place

@@ -83,7 +83,7 @@ func (c *Case) checkComparable() error {
 	if c == nil || c.M == nil {
 		return errors.New("a comparison needs the case's matrix, not an operator")
 	}
-	return cmp.Or(c.Validate(), c.checkLabels())
+	return c.checkLabels()
 }
 
 func (c *Case) misfit(modelled []float64) float64 {
@@ -161,11 +161,10 @@ func (c *Case) without(leftOut func(reading int) bool) (*retrodict.Problem, erro
 	kept := (&dataset.Measurements{Value: c.Y, Details: c.Details}).Select(rows)
 	rest := c.Problem
 	rest.Y, rest.Details, rest.Ensemble = kept.Value, kept.Details, slices.Clone(c.Ensemble)
-	matrix := Part{&dataset.Array{}, "the matrix"}
 	var err error
-	rest.M, err = finiteRows(matrix, c.M, rows)
+	rest.M, err = selectRows(c.M, rows)
 	for k := 0; k < len(c.Ensemble) && err == nil; k++ {
-		rest.Ensemble[k], err = finiteRows(matrix, c.Ensemble[k], rows)
+		rest.Ensemble[k], err = selectRows(c.Ensemble[k], rows)
 	}
 	return &rest, err
 }
@@ -203,10 +202,5 @@ func (j *jobs) run(ctx context.Context, count int, job func(k int)) {
 
 // totals sums each species of x.
 func (c *Case) totals(x []float64) []float64 {
-	layout := c.Layout()
-	totals := make([]float64, layout.Species)
-	for species := range totals {
-		totals[species] = floats.Sum(layout.Profile(x, species))
-	}
-	return totals
+	return c.Unknowns().Sum(x, dataset.Species)
 }

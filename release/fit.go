@@ -8,10 +8,12 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/retrodict/retrodict/dataset"
 )
 
 // Fit compares the modelled readings with the measured ones, faulty readings included.
-// A reading below its limit counts as the modelled value, capped at that limit. What is undefined is NaN.
+// A reading below its limit counts as the modelled value, capped at that limit, and one above it likewise. What is undefined is NaN.
 type Fit struct {
 	// Detections is the number of readings above 0 and not below a limit.
 	Detections int
@@ -34,6 +36,9 @@ func (c *Case) comparable(reading int, modelled float64) float64 {
 	if c.BelowLimit(reading) && len(c.Details.Limit) > 0 {
 		return min(max(modelled, 0), c.Details.Limit[reading])
 	}
+	if d := c.Details; len(d.Above) > 0 && d.Above[reading] {
+		return max(modelled, c.Y[reading])
+	}
 	return c.Y[reading]
 }
 
@@ -43,27 +48,60 @@ func (a *Analysis) Residual(reading int) float64 {
 	return a.Case.comparable(reading, modelled) - modelled
 }
 
-func (c *Case) fit(fitted []float64) Fit {
+// KindFit is the fit of the readings of one kind.
+type KindFit struct {
+	Kind dataset.Kind
+	// Readings index Case.Y.
+	Readings []int
+	Fit
+}
+
+// fits returns the fit of all readings, and that of each kind.
+func (c *Case) fits(fitted []float64) (Fit, []KindFit) {
+	kinds, of := c.Details.Kinds(len(c.Y))
+	fits, all := make([]KindFit, len(kinds)), make([]int, len(of))
+	for i, k := range of {
+		fits[k].Readings, all[i] = append(fits[k].Readings, i), i
+	}
+	for k, kind := range kinds {
+		kind.Unit = cmp.Or(kind.Unit, c.ReadingUnit)
+		fits[k].Kind, fits[k].Fit = kind, c.fit(fitted, fits[k].Readings)
+	}
+	if len(fits) == 1 {
+		return fits[0].Fit, fits
+	}
+	whole := c.fit(fitted, all)
+	if slices.ContainsFunc(kinds, func(k dataset.Kind) bool { return k.Unit != kinds[0].Unit }) {
+		// Only counts and shares mean anything across units.
+		whole.MSE, whole.NMSE, whole.Correlation, whole.FractionalBias = math.NaN(), math.NaN(), math.NaN(), math.NaN()
+	}
+	return whole, fits
+}
+
+// detected reports whether a reading is above 0 and not below a limit.
+func (c *Case) detected(reading int) bool { return c.Y[reading] > 0 && !c.BelowLimit(reading) }
+
+func (c *Case) fit(fitted []float64, readings []int) Fit {
+	measured, modelled := inOrder(c.Y, readings), inOrder(fitted, readings)
 	// Squares of very large or small readings would leave the range of float64.
-	scale := cmp.Or(max(floats.Norm(c.Y, math.Inf(1)), floats.Norm(fitted, math.Inf(1))), 1)
-	measured, modelled := make([]float64, len(fitted)), make([]float64, len(fitted))
+	scale := cmp.Or(max(floats.Norm(measured, math.Inf(1)), floats.Norm(modelled, math.Inf(1))), 1)
 	var fit Fit
 	squares := 0.0
-	for i, v := range fitted {
-		measured[i], modelled[i] = c.comparable(i, v)/scale, v/scale
-		squares += (modelled[i] - measured[i]) * (modelled[i] - measured[i])
-		if c.Y[i] <= 0 || c.BelowLimit(i) {
+	for k, i := range readings {
+		measured[k], modelled[k] = c.comparable(i, fitted[i])/scale, fitted[i]/scale
+		squares += (modelled[k] - measured[k]) * (modelled[k] - measured[k])
+		if !c.detected(i) {
 			continue
 		}
 		fit.Detections++
-		if factor := v / c.Y[i]; factor >= 0.2 && factor <= 5 {
+		if factor := fitted[i] / c.comparable(i, fitted[i]); factor >= 0.2 && factor <= 5 {
 			fit.FAC5++
 			if factor >= 0.5 && factor <= 2 {
 				fit.FAC2++
 			}
 		}
 	}
-	meanSquare, meanMeasured, meanModelled := squares/float64(len(fitted)), stat.Mean(measured, nil), stat.Mean(modelled, nil)
+	meanSquare, meanMeasured, meanModelled := squares/float64(len(readings)), stat.Mean(measured, nil), stat.Mean(modelled, nil)
 	fit.MSE = meanSquare * scale * scale
 	fit.NMSE, fit.FractionalBias = math.NaN(), math.NaN()
 	if meanMeasured > 0 && meanModelled >= 0 {
@@ -91,15 +129,16 @@ func (c *Case) Score(x []float64) *Score {
 	if c.Truth == nil || len(c.Truth) != len(x) {
 		return nil
 	}
-	layout := c.Layout()
+	u := c.Unknowns()
 	score := Score{MeanAbsolute: floats.Distance(x, c.Truth, 1) / float64(len(x))}
 	released := 0.0
-	for species := range layout.Species {
-		estimate, truth := layout.Profile(x, species), layout.Profile(c.Truth, species)
+	for species := range u.Species() {
+		columns := u.Columns(dataset.Species, species)
+		estimate, truth := inOrder(x, columns), inOrder(c.Truth, columns)
 		if peak := floats.Norm(truth, math.Inf(1)); peak > 0 {
 			released++
 			score.Relative += floats.Distance(estimate, truth, 1) / floats.Norm(truth, 1)
-			score.Normalised += math.Pow(floats.Distance(estimate, truth, 2)/peak, 2) / float64(layout.Steps)
+			score.Normalised += math.Pow(floats.Distance(estimate, truth, 2)/peak, 2) / float64(len(columns))
 		}
 	}
 	score.Relative /= released

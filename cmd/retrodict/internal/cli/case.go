@@ -13,11 +13,11 @@ type caseSettings struct {
 	// problemFlags are the flags that a problem file may hold, with one for each of the two arguments.
 	problemFlags *pflag.FlagSet
 
-	matrix, measurements, firstGuess, truth string
-	ensemble                                []string
-	species, ratios                         []string
-	start, step, unit                       string
-	interleaved, allowNegative, background  bool
+	matrix, measurements, firstGuess, truth, regions string
+	ensemble                                         []string
+	axes, species, ratios                            []string
+	start, step, unit                                string
+	interleaved, allowNegative, background           bool
 
 	// beforeEnsemble is the number of arguments that came before the first --ensemble.
 	beforeEnsemble int
@@ -25,6 +25,7 @@ type caseSettings struct {
 
 // bind adds the flags to settings, which the caller then adds to cmd.
 func (s *caseSettings) bind(cmd *cobra.Command, settings *pflag.FlagSet) {
+	settings.StringSliceVar(&s.axes, "axes", nil, "axes of the unknowns, slowest first, as `height=6,time`: species, site, height, time, and lat,lon or y,x")
 	settings.StringSliceVar(&s.species, "species", nil, "the columns are equal blocks of time steps, one for each of `A,B,C`")
 	settings.BoolVar(&s.interleaved, "interleaved", false, "species vary fastest in the columns, not steps")
 	settings.StringSliceVar(&s.ratios, "ratio", nil, "range of one species over another, as `B/A=3:10`; repeatable")
@@ -32,10 +33,11 @@ func (s *caseSettings) bind(cmd *cobra.Command, settings *pflag.FlagSet) {
 	settings.StringVar(&s.step, "step", "", "`LENGTH` of a step, such as 30m, 1h or 1d")
 	settings.StringVar(&s.unit, "unit", "", "`UNIT` of x, such as TBq; a label only")
 	settings.BoolVar(&s.allowNegative, "allow-negative", false, "lift x ≥ 0")
-	settings.StringVar(&s.firstGuess, "first-guess", "", "`ARRAY` with the release expected before any reading")
+	settings.StringVar(&s.firstGuess, "first-guess", "", "`ARRAY` with the release expected before any reading; for a map, the prior map")
 	settings.BoolVar(&s.background, "background", false, "learn a constant background for each station")
 	settings.StringSliceVar(&s.ensemble, "ensemble", nil, "further matrices for the same readings: `ARRAY...`")
 	settings.StringVar(&s.truth, "truth", "", "`ARRAY` with the real release, to score the estimate against")
+	settings.StringVar(&s.regions, "regions", "", "`ARRAY` of whole numbers in the shape of the unknowns or their map; each above 0 gets its own sum")
 	ensemble := settings.Lookup("ensemble")
 	ensemble.DefValue = "" // or the help would show "[]"
 	ensemble.Value = watchedList{ensemble.Value, ensemble.Value.(pflag.SliceValue), func() {
@@ -71,7 +73,7 @@ func (s *caseSettings) takeArguments(cmd *cobra.Command, args []string) error {
 	all.StringVar(&s.matrix, "matrix", "", "")
 	all.StringVar(&s.measurements, "measurements", "", "")
 	all.AddFlagSet(s.problemFlags)
-	for _, name := range []string{"matrix", "measurements", "first-guess", "ensemble", "truth"} {
+	for _, name := range []string{"matrix", "measurements", "first-guess", "ensemble", "truth", "regions"} {
 		all.Lookup(name).Annotations = map[string][]string{pathAnnotation: {}}
 	}
 	s.problemFlags = all

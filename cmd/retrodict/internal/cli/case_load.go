@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/cell"
 	"github.com/retrodict/retrodict/release"
 )
@@ -19,6 +20,10 @@ func (s *caseSettings) load(ctx context.Context, digest bool) (*release.Case, er
 	ratios, err := parseRatios(s.ratios)
 	if err != nil {
 		return nil, err
+	}
+	axes, err := dataset.ParseAxes(s.axes)
+	if err != nil {
+		return nil, usagef("--axes: %w", err)
 	}
 	var start time.Time
 	if s.start != "" {
@@ -34,7 +39,7 @@ func (s *caseSettings) load(ctx context.Context, digest bool) (*release.Case, er
 	}
 	files := release.Files{
 		Matrix: s.matrix, Measurements: s.measurements, FirstGuess: s.firstGuess, Truth: s.truth,
-		Ensemble: s.ensemble, Interleaved: s.interleaved, Digest: digest,
+		Regions: s.regions, Ensemble: s.ensemble, Axes: axes, Interleaved: s.interleaved, Digest: digest,
 	}
 	for _, name := range s.species {
 		files.Species = append(files.Species, strings.TrimSpace(name))
@@ -56,9 +61,11 @@ func (s *caseSettings) load(ctx context.Context, digest bool) (*release.Case, er
 // labelSteps gives the case the times of --start and --step, which must agree with any that its matrix has.
 func (s *caseSettings) labelSteps(c *release.Case, start time.Time, step time.Duration) error {
 	switch {
+	case s.start+s.step != "" && !c.Unknowns().Has(dataset.Time):
+		return usagef("--start and --step give the times of steps, but the unknowns have no axis of time; add it to --axes, or leave them out")
 	case c.Times != nil:
-		if c.Step == 0 {
-			c.Step = step
+		if len(c.Times) == 1 && c.Step == 0 {
+			c.SetTimes(c.Times[0], step)
 		}
 		if s.start != "" && !start.Equal(c.Times[0]) || s.step != "" && step != c.Step {
 			return usagef("%s has its own times, from %s in steps of %v; leave out --start and --step", s.matrix, cell.Stamp(c.Times[0]), c.Step)
