@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"path/filepath"
 	"strings"
 
@@ -12,19 +13,21 @@ import (
 	"github.com/retrodict/retrodict/format/npy"
 	"github.com/retrodict/retrodict/format/picture"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
-	"github.com/retrodict/retrodict/internal/ledger"
 )
 
 // ReadPicture reads a PNG, JPEG or TIFF file, or FILE[:NAME] of any array of the shape (height, width)
 // or (height, width, 1 to 4). Arrays of uint8 and uint16 count as pictures of 8 and 16 bits.
 func ReadPicture(ctx context.Context, spec string) (*dataset.Picture, error) {
-	if _, ok := picture.FormatOf(spec); ok {
-		if err := ledger.Input(ctx, spec); err != nil {
-			return nil, err
-		}
-		return picture.Read(spec)
+	path, name := format.Split(spec)
+	file, err := format.Open(ctx, path)
+	if err != nil {
+		return nil, err
 	}
-	array, err := format.ReadArray(ctx, spec)
+	defer file.Close()
+	if file.IsPicture() && name == "" {
+		return file.Picture(ctx)
+	}
+	array, err := file.Array(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +72,7 @@ func Writable(name string) bool {
 
 // Write writes a picture in the format that the extension of name stands for. An npy file holds
 // float32 in the counts of the picture's depth, such as 0 to 255, and is not clipped. PNG and JPEG hold
-// no floats, so for them a picture of floats is scaled to run from 0 to [White].
+// no floats, so for them a picture of floats is scaled as by [ForFile].
 func Write(w io.Writer, name string, p *dataset.Picture) error {
 	if err := p.Check(); err != nil {
 		return err
@@ -78,9 +81,7 @@ func Write(w io.Writer, name string, p *dataset.Picture) error {
 		return fmt.Errorf("%s has no known extension; use .png, .jpg, .tif or .npy", name)
 	}
 	if kind, ok := picture.FormatOf(name); ok {
-		if kind != picture.TIFF {
-			p = Scaled(p, White(p))
-		}
+		p, _ = ForFile(name, p, p)
 		return picture.Encode(w, kind, p)
 	}
 	channels, shape := p.Channels(), []int{p.Height, p.Width}
@@ -94,6 +95,44 @@ func Write(w io.Writer, name string, p *dataset.Picture) error {
 		}
 	}
 	return npy.Write(w, shape, samples)
+}
+
+// ForFile fits a picture of floats to a PNG or JPEG file of the given name, and says in a warning what that changes.
+// If the original that it was made from lies between 0 and 1, those stay black and white. Otherwise it is scaled so
+// that nothing is clipped. Other pictures, and those for other files, come back as they are.
+func ForFile(name string, p, original *dataset.Picture) (fitted *dataset.Picture, warning string) {
+	kind, ok := picture.FormatOf(name)
+	if !ok || kind == picture.TIFF || p.Depth != dataset.DepthFloat {
+		return p, ""
+	}
+	const advice = "write .tif or .npy to keep the values"
+	black, white := extent(p)
+	if low, high := extent(original); low == 0 && high <= 1 && White(original) == 1 || black == white {
+		if black < 0 || white > 1 {
+			warning = fmt.Sprintf("%v holds only 0 to 1, so values from %.4g to %.4g were clipped to that; %s", kind, black, white, advice)
+		}
+		return p, warning
+	}
+	fitted = dataset.NewPicture(p.Width, p.Height, len(p.Planes), p.Depth)
+	fitted.Alpha, fitted.Metadata = p.Alpha, p.Metadata
+	for c, plane := range p.Planes {
+		for i, v := range plane {
+			fitted.Planes[c][i] = (v - black) / (white - black)
+		}
+	}
+	return fitted, fmt.Sprintf("%v holds no floats, so the picture was scaled: black is %.6g and white is %.6g; %s", kind, black, white, advice)
+}
+
+// extent returns the narrowest range that holds 0 and all finite samples.
+func extent(p *dataset.Picture) (low, high float32) {
+	for _, plane := range p.Planes {
+		for _, v := range plane {
+			if !math.IsNaN(float64(v - v)) {
+				low, high = min(low, v), max(high, v)
+			}
+		}
+	}
+	return low, high
 }
 
 // White returns the value that shows as white. It is 1, unless a picture of floats is plainly on
@@ -120,7 +159,7 @@ func Scaled(p *dataset.Picture, white float32) *dataset.Picture {
 		return p
 	}
 	scaled := dataset.NewPicture(p.Width, p.Height, len(p.Planes), p.Depth)
-	scaled.Alpha = p.Alpha
+	scaled.Alpha, scaled.Metadata = p.Alpha, p.Metadata
 	for c, channel := range p.Planes {
 		vec.Scale(scaled.Planes[c], 1/white, channel)
 	}

@@ -48,7 +48,9 @@ func (f *File) detect(ctx context.Context, source *io.SectionReader) error {
 	case matlab.Recognise(start), begins("MATLAB 5.0 MAT-file"):
 		return f.adopt("MAT")(matlab.Open(ctx, source, size))
 	case isPicture:
-		return f.adopt(kind.String())(openPictures(ctx, source))
+		return f.adopt(kind.String())(openPictures(ctx, source, kind))
+	case picture.Foreign(start) != nil:
+		return picture.Foreign(start)
 	}
 	return f.openText(ctx, source)
 }

@@ -2,44 +2,87 @@ package format
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"math"
-	"slices"
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/internal/raw"
 	"github.com/retrodict/retrodict/format/picture"
 )
 
-// openPictures reads a picture file as one array of stored counts, with the pages, if there are several, as its first axis.
-func openPictures(ctx context.Context, source *io.SectionReader) (container, error) {
+// openPictures opens a picture file as one array of stored counts.
+func openPictures(ctx context.Context, source *io.SectionReader, kind picture.Format) (container, error) {
+	if kind == picture.TIFF {
+		stack, err := picture.OpenStack(source)
+		return tiffStack{stack, source}, err
+	}
 	data, err := raw.ReadAll(ctx, source)
 	if err != nil {
 		return nil, err
 	}
-	pictures, err := picture.Decode(data)
+	pages, err := picture.Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	stack, depth := pictures[0].Array(), pictures[0].Depth
-	for i, next := range pictures[1:] {
-		page := next.Array()
-		if !slices.Equal(page.Shape, stack.Shape) || next.Depth != depth {
-			return nil, dataset.Unsupported("page %d differs from the first in size or depth; save a stack of equal pages", i+2)
-		}
-		stack.Data = append(stack.Data, page.Data...)
+	return onePicture{pages[0]}, nil
+}
+
+type tiffStack struct {
+	*picture.Stack
+	source *io.SectionReader
+}
+
+// onePicture is the content of a PNG or JPEG file.
+type onePicture struct{ *dataset.Picture }
+
+func (p onePicture) Variables() []dataset.Variable {
+	v := dataset.Variable{Shape: []int{p.Height, p.Width}, Type: dataset.Uint8}
+	if channels := len(p.Channels()); channels > 1 {
+		v.Shape = append(v.Shape, channels)
 	}
-	if len(pictures) > 1 {
-		stack.Shape = slices.Insert(stack.Shape, 0, len(pictures))
+	if p.Depth == dataset.Depth16 {
+		v.Type = dataset.Uint16
 	}
-	stack.Type = dataset.Float32
-	if scale := float64(depth.FullScale()); scale > 1 {
-		if stack.Type = dataset.Uint16; scale == math.MaxUint8 {
-			stack.Type = dataset.Uint8
-		}
-		for i, v := range stack.Data {
-			stack.Data[i] = math.Round(v * scale)
-		}
+	return []dataset.Variable{v}
+}
+
+func (p onePicture) Read(context.Context, string) (*dataset.Array, error) {
+	array, scale := p.Array(), float64(p.Depth.FullScale())
+	array.Type = p.Variables()[0].Type
+	for i, v := range array.Data {
+		array.Data[i] = math.Round(v * scale)
 	}
-	return single{stack}, nil
+	return array, nil
+}
+
+// IsPicture reports whether the file is a PNG, JPEG or TIFF.
+func (f *File) IsPicture() bool {
+	switch f.content.(type) {
+	case onePicture, tiffStack:
+		return true
+	}
+	return false
+}
+
+// Picture returns the file's one picture as it is meant to look, where [File.Array] gives the stored counts.
+func (f *File) Picture(ctx context.Context) (*dataset.Picture, error) {
+	switch content := f.content.(type) {
+	case onePicture:
+		return content.Picture, nil
+	case tiffStack:
+		if content.Pages() > 1 {
+			return nil, fmt.Errorf("%s holds %d pages, and one picture is needed: save the page as a file of its own", f.Path, content.Pages())
+		}
+		data, err := raw.ReadAll(ctx, content.source)
+		var pages []*dataset.Picture
+		if err == nil {
+			pages, err = picture.Decode(data)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.Path, err)
+		}
+		return pages[0], nil
+	}
+	return nil, fmt.Errorf("%s: this is %s, not a picture", f.Path, f.Format)
 }

@@ -2,11 +2,11 @@ package picture
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"image"
 	"image/jpeg"
 	"io"
+	"slices"
 
 	"github.com/retrodict/retrodict/dataset"
 )
@@ -29,7 +29,7 @@ func decodeJPEG(data []byte) (*dataset.Picture, error) {
 	if err != nil {
 		return nil, jpegError(err)
 	}
-	return upright(fromImage(decoded, false), exifOrientation(data)), nil
+	return describeJPEG(fromImage(decoded, false), data), nil
 }
 
 func jpegError(err error) error {
@@ -42,28 +42,12 @@ func jpegError(err error) error {
 func encodeJPEG(w io.Writer, p *dataset.Picture) error {
 	opaque := *p
 	opaque.Alpha = nil
-	return jpeg.Encode(w, Image(&opaque), &jpeg.Options{Quality: jpegQuality})
-}
-
-// exifOrientation returns the orientation tag of a JPEG file. Damaged EXIF counts as upright, as it does in viewers.
-func exifOrientation(data []byte) int {
-	const fill, exifMarker, scanMarker = 0xff, 0xe1, 0xda
-	for at := 2; at+4 <= len(data) && data[at] == fill && data[at+1] != scanMarker; {
-		if data[at+1] == fill {
-			at++
-			continue
-		}
-		end := min(len(data), at+2+max(2, int(binary.BigEndian.Uint16(data[at+2:]))))
-		if exif, ok := bytes.CutPrefix(data[at+4:end], []byte("Exif\x00\x00")); ok && data[at+1] == exifMarker {
-			if file, first, err := openTIFF(exif); err == nil {
-				if tags, _, err := file.directory(first); err == nil {
-					return tags.value(tagOrientation, 1)
-				}
-			}
-		}
-		at = end
+	var plain bytes.Buffer
+	if err := jpeg.Encode(&plain, Image(&opaque), &jpeg.Options{Quality: jpegQuality}); err != nil {
+		return err
 	}
-	return 1
+	_, err := w.Write(slices.Insert(plain.Bytes(), 2, jpegSegments(p.Metadata)...))
+	return err
 }
 
 // fromYCbCr converts to colour as JFIF defines it. Subsampled chroma is interpolated between the centres of its

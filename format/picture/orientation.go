@@ -20,6 +20,7 @@ func upright(p *dataset.Picture, orientation int) *dataset.Picture {
 		origin, down = origin+(height-1)*down, -down
 	}
 	turned := dataset.NewPicture(width, height, len(p.Channels()), p.Depth)
+	turned.Metadata = p.Metadata
 	for c, dst := range turned.Channels() {
 		src := p.Channels()[c]
 		eachRow(height, func(y int) {

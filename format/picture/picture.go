@@ -1,11 +1,13 @@
 // Package picture reads and writes PNG, JPEG and TIFF files.
 //
 // Pictures are grey or colour, with or without alpha, of 8 or 16 bits. TIFF also holds floating-point
-// samples and stacks of pages. A JPEG or TIFF is turned upright by its orientation tag.
+// samples and stacks of pages. A picture is turned upright by its orientation tag, and keeps its [dataset.Metadata].
+// Errors are of the kinds that package dataset names.
 package picture
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -24,21 +26,15 @@ const (
 	MaxSamples = 1 << 31
 )
 
-// ErrMalformed marks a damaged file. A sound one that this package cannot read gives [errors.ErrUnsupported].
-var ErrMalformed = errors.New("damaged picture")
-
 func malformed(format string, args ...any) error {
-	return fmt.Errorf("%w: %s; copy or export the file again", ErrMalformed, fmt.Sprintf(format, args...))
+	return dataset.Malformed("damaged picture: %s; copy or export the file again", fmt.Sprintf(format, args...))
 }
 
-func unsupported(format string, args ...any) error {
-	return unsupportedError(fmt.Sprintf(format, args...))
+var unsupported = dataset.Unsupported
+
+func section(data []byte) *io.SectionReader {
+	return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
 }
-
-type unsupportedError string
-
-func (e unsupportedError) Error() string { return string(e) }
-func (e unsupportedError) Unwrap() error { return errors.ErrUnsupported }
 
 // Format is a kind of picture file.
 type Format int
@@ -77,6 +73,35 @@ func Sniff(head []byte) (format Format, ok bool) {
 	return TIFF, ok
 }
 
+// Foreign returns an error that names the format, if a file's first 256 bytes are those of a picture that cannot be read.
+func Foreign(head []byte) error {
+	has := func(at int, magic string) bool { return len(head) >= at && bytes.HasPrefix(head[at:], []byte(magic)) }
+	var name string
+	switch {
+	case has(0, "RIFF") && has(8, "WEBP"):
+		name = "WebP"
+	case has(0, "BM") && has(15, "\x00\x00\x00"):
+		name = "BMP"
+	case has(0, "GIF87a"), has(0, "GIF89a"):
+		name = "GIF"
+	case has(4, "ftypavi"):
+		name = "AVIF"
+	case has(4, "ftyphei"), has(4, "ftypmif1"):
+		name = "HEIC"
+	case has(0, "\xff\x0a"), has(4, "JXL \r\n"):
+		name = "JPEG XL"
+	case has(0, "\xff\x4f\xff\x51"), has(4, "jP  \r\n"):
+		name = "JPEG 2000"
+	case has(128, "DICM\x02\x00"):
+		name = "DICOM"
+	case has(0, "SIMPLE  = "):
+		name = "FITS"
+	default:
+		return nil
+	}
+	return unsupported("this picture is in the %s format, which is not read; convert it to PNG or TIFF", name)
+}
+
 // Read reads a file that holds one picture. Its content decides the format, not its name.
 func Read(path string) (*dataset.Picture, error) {
 	pages, err := ReadStack(path)
@@ -106,7 +131,7 @@ func ReadStack(path string) ([]*dataset.Picture, error) {
 func Decode(data []byte) ([]*dataset.Picture, error) {
 	format, ok := Sniff(data)
 	if !ok {
-		return nil, unsupported("this is no PNG, JPEG or TIFF picture: convert it to one of those")
+		return nil, cmp.Or(Foreign(data), unsupported("this is no PNG, JPEG or TIFF picture: convert it to one of those"))
 	}
 	if format == TIFF {
 		return decodeTIFF(data)
@@ -150,7 +175,7 @@ func checkSize(width, height, mostInFile int) error {
 	case width < 1 || height < 1:
 		return malformed("the header gives a size of %d × %d pixels", width, height)
 	case width > MaxPixels/height:
-		return unsupported("the header claims %d × %d pixels, and the limit is %d megapixels: crop or shrink the picture",
+		return dataset.TooLarge("the header claims %d × %d pixels, and the limit is %d megapixels: crop or shrink the picture",
 			width, height, MaxPixels/1_000_000)
 	case width*height > mostInFile:
 		return malformed("the header claims %d × %d pixels, more than a file of this size can hold", width, height)

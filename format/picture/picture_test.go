@@ -85,7 +85,7 @@ func TestTIFFAgreesWithTheLibrary(t *testing.T) {
 	if err := tiff.Encode(&file, Image(p), &tiff.Options{Compression: tiff.Deflate}); err != nil {
 		t.Fatal(err)
 	}
-	if !reflect.DeepEqual(decoded(t, file.Bytes())[0], p) {
+	if !reflect.DeepEqual(decoded(t, file.Bytes())[0].Channels(), p.Channels()) {
 		t.Error("the library's file is read as another picture")
 	}
 }
@@ -161,14 +161,14 @@ func TestLyingFilesAreRefused(t *testing.T) {
 		file []byte
 		want error
 	}{
-		"absurd PNG":    {pngOf(1_000_000), errors.ErrUnsupported},
-		"lying PNG":     {pngOf(10_000), ErrMalformed},
-		"absurd JPEG":   {patched(jpegFile, bytes.Index(jpegFile, []byte("\xff\xc0"))+5, "\xf0\x00\xf0\x00"), errors.ErrUnsupported},
-		"absurd TIFF":   {patched(encoded(t, TIFF, small), 18, "\xff\xff\xff\x7f"), errors.ErrUnsupported},
-		"lying TIFF":    {patched(encoded(t, TIFF, small), 18, "\x00\x10"), ErrMalformed},
-		"circular TIFF": {patched(encoded(t, TIFF, small), 130, "\x08"), ErrMalformed},
-		"cut TIFF":      {encoded(t, TIFF, small)[:210], ErrMalformed},
-		"text":          {[]byte("1,2,3"), errors.ErrUnsupported},
+		"absurd PNG":    {pngOf(1_000_000), dataset.ErrTooLarge},
+		"lying PNG":     {pngOf(10_000), dataset.ErrMalformed},
+		"absurd JPEG":   {patched(jpegFile, bytes.Index(jpegFile, []byte("\xff\xc0"))+5, "\xf0\x00\xf0\x00"), dataset.ErrTooLarge},
+		"absurd TIFF":   {patched(encoded(t, TIFF, small), 18, "\xff\xff\xff\x7f"), dataset.ErrTooLarge},
+		"lying TIFF":    {patched(encoded(t, TIFF, small), 18, "\x00\x10"), dataset.ErrMalformed},
+		"circular TIFF": {patched(encoded(t, TIFF, small), 130, "\x08"), dataset.ErrMalformed},
+		"cut TIFF":      {encoded(t, TIFF, small)[:140], dataset.ErrMalformed},
+		"text":          {[]byte("1,2,3"), dataset.ErrUnsupported},
 	} {
 		if _, err := Decode(c.file); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)

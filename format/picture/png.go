@@ -34,7 +34,7 @@ func decodePNG(data []byte) (*dataset.Picture, error) {
 	if err != nil {
 		return nil, malformed("%v", err)
 	}
-	return fromImage(decoded, data[pngTypeAt]&pngColour == 0), nil
+	return describePNG(fromImage(decoded, data[pngTypeAt]&pngColour == 0), data), nil
 }
 
 // encodePNG keeps the picture's channels, which image/png cannot: it has no grey with alpha, and drops opaque alpha.
@@ -60,6 +60,7 @@ func encodePNG(w io.Writer, p *dataset.Picture) error {
 
 	header := binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint32(nil, uint32(p.Width)), uint32(p.Height))
 	file := appendChunk([]byte(pngSignature), "IHDR", append(header, byte(depth), colourType, 0, 0, 0))
+	file = appendPNGMetadata(file, p.Metadata)
 	for part := range slices.Chunk(compressed.Bytes(), 1<<20) {
 		file = appendChunk(file, "IDAT", part)
 	}

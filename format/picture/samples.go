@@ -1,6 +1,7 @@
 package picture
 
 import (
+	"cmp"
 	"encoding/binary"
 	"image"
 	"image/color"
@@ -21,60 +22,19 @@ func eachRow(height int, convert func(y int)) {
 	})
 }
 
-// number is a kind of stored sample. The kinds are those of TIFF's SampleFormat.
-type number struct{ kind, bytes int }
+// sampleSize returns the bytes in which a sample is written.
+func sampleSize(depth dataset.Depth) int { return cmp.Or(int(depth)/8, 4) }
 
-const (
-	unsigned = 1 + iota
-	signed
-	floating
-)
-
-func numberOf(depth dataset.Depth) number {
-	if depth == dataset.DepthFloat {
-		return number{floating, 4}
-	}
-	return number{unsigned, int(depth) / 8}
-}
-
-func (n number) depth() dataset.Depth {
-	if n.kind == unsigned && n.bytes <= 2 {
-		return dataset.Depth(8 * n.bytes)
-	}
-	return dataset.DepthFloat
-}
-
-// unpack fills dst from samples that lie step bytes apart.
-func (n number) unpack(dst []float32, src []byte, step int, order binary.ByteOrder) {
-	switch n {
-	case number{unsigned, 1}:
+// unpack fills dst from big-endian samples of 8 or 16 bits that lie step bytes apart.
+func unpack(dst []float32, src []byte, step int, depth dataset.Depth) {
+	if depth == dataset.Depth8 {
 		for i := range dst {
 			dst[i] = float32(src[i*step]) / math.MaxUint8
 		}
-	case number{unsigned, 2}:
-		high := 0
-		if order == binary.LittleEndian {
-			high = 1
-		}
-		for i := range dst {
-			dst[i] = float32(uint16(src[i*step+high])<<8|uint16(src[i*step+1-high])) / math.MaxUint16
-		}
-	case number{floating, 4}:
-		for i := range dst {
-			dst[i] = math.Float32frombits(order.Uint32(src[i*step:]))
-		}
-	case number{floating, 8}:
-		for i := range dst {
-			dst[i] = float32(math.Float64frombits(order.Uint64(src[i*step:])))
-		}
-	default:
-		spare := 0
-		if n.kind == signed {
-			spare = 64 - 8*n.bytes
-		}
-		for i := range dst {
-			dst[i] = float32(int64(word(src[i*step:], n.bytes, order)) << spare >> spare)
-		}
+		return
+	}
+	for i := range dst {
+		dst[i] = float32(binary.BigEndian.Uint16(src[i*step:])) / math.MaxUint16
 	}
 }
 
@@ -104,7 +64,7 @@ func quantise(v, full float32) uint16 {
 
 // interleave returns the channels' samples pixel by pixel, at the given depth.
 func interleave(channels [][]float32, width int, depth dataset.Depth, order binary.ByteOrder) []byte {
-	size := numberOf(depth).bytes
+	size := sampleSize(depth)
 	step := size * len(channels)
 	packed := make([]byte, len(channels[0])*step)
 	eachRow(len(channels[0])/width, func(y int) {
@@ -150,11 +110,11 @@ func Image(p *dataset.Picture) image.Image {
 func fromImage(decoded image.Image, grey bool) *dataset.Picture {
 	width, height := decoded.Bounds().Dx(), decoded.Bounds().Dy()
 	split := func(pixels []byte, stride int, depth dataset.Depth, stored int, kept ...int) *dataset.Picture {
-		p, n := dataset.NewPicture(width, height, len(kept), depth), numberOf(depth)
+		p, size := dataset.NewPicture(width, height, len(kept), depth), sampleSize(depth)
 		channels := p.Channels()
 		eachRow(height, func(y int) {
 			for c, from := range kept {
-				n.unpack(channels[c][y*width:][:width], pixels[y*stride+from*n.bytes:], stored*n.bytes, binary.BigEndian)
+				unpack(channels[c][y*width:][:width], pixels[y*stride+from*size:], stored*size, depth)
 			}
 		})
 		return p

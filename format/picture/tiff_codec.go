@@ -4,29 +4,49 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
+	"math/bits"
 	"slices"
 
 	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/image/ccitt"
 	"golang.org/x/image/tiff/lzw"
 )
 
 // Values of the Compression and Predictor tags.
 const (
 	uncompressed, lzwCoded, deflated, packBits, oldDeflated = 1, 5, 8, 32773, 32946
+	fax3, fax4, zstandard                                   = 3, 4, 50000
 
 	noPredictor, wholePredictor, floatPredictor = 1, 2, 3
 )
 
-// block returns the plain rows of a strip or tile, and their byte order.
-func (p tiffPage) block(at, length, rows, stride, samples, size int) ([]byte, binary.ByteOrder, error) {
-	stored, err := p.file.span(at, length)
+// block returns the plain rows from top to bottom of a strip or tile, and their byte order.
+func (p tiffPage) block(at, length, top, bottom, stride, samples int) ([]byte, binary.ByteOrder, error) {
+	compression, order, size := p.value(tagCompression, uncompressed), p.file.order, p.bits/8
+	if compression == uncompressed {
+		if length < bottom*stride {
+			return nil, nil, malformed("a strip or tile has %d bytes, and %d are needed", length, bottom*stride)
+		}
+		at, length = at+top*stride, (bottom-top)*stride
+	}
+	plain, err := p.file.span(at+p.shift, length)
 	if err != nil {
 		return nil, nil, err
 	}
-	compression, order := p.value(tagCompression, uncompressed), p.file.order
-	plain, err := expand(stored, compression, rows*stride)
-	if err != nil || compression == uncompressed || compression == packBits {
-		return plain, order, err
+	if lowestBitFirst := p.value(tagFillOrder, 1) == 2; lowestBitFirst {
+		for i, b := range plain {
+			plain[i] = bits.Reverse8(b)
+		}
+	}
+	if compression == uncompressed {
+		return plain, order, nil
+	}
+	if plain, err = p.expand(plain, compression, bottom, stride); err != nil {
+		return nil, nil, err
+	}
+	if plain = plain[top*stride:]; compression == packBits || !p.wholeBytes() {
+		return plain, order, nil
 	}
 	switch predictor := p.value(tagPredictor, noPredictor); predictor {
 	case noPredictor:
@@ -68,16 +88,22 @@ func accumulate(row []byte, samples, size int, order binary.ByteOrder) {
 	}
 }
 
-func expand(stored []byte, compression, length int) ([]byte, error) {
+func (p tiffPage) expand(stored []byte, compression, rows, stride int) ([]byte, error) {
 	var stream io.Reader
 	switch compression {
-	case uncompressed:
-		if len(stored) < length {
-			return nil, malformed("a strip or tile has %d bytes, and %d are needed", len(stored), length)
+	case fax3, fax4:
+		mode := map[int]ccitt.SubFormat{fax3: ccitt.Group3, fax4: ccitt.Group4}[compression]
+		// The library gives white as 1, where TIFF stores it as 0.
+		stream = ccitt.NewReader(bytes.NewReader(stored), ccitt.MSB, mode, p.blockWidth, rows, &ccitt.Options{Invert: true})
+	case zstandard:
+		decoder, err := zstd.NewReader(bytes.NewReader(stored), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(1<<27))
+		if err != nil {
+			return nil, malformed("%v", err)
 		}
-		return stored, nil
+		defer decoder.Close()
+		stream = decoder
 	case packBits:
-		stream = bytes.NewReader(unpackBits(stored, length))
+		stream = bytes.NewReader(unpackBits(stored, rows*stride))
 	case lzwCoded:
 		stream = lzw.NewReader(bytes.NewReader(stored), lzw.MSB, 8)
 	case deflated, oldDeflated:
@@ -88,7 +114,7 @@ func expand(stored []byte, compression, length int) ([]byte, error) {
 	default:
 		return nil, unsupported("compression %d cannot be read: save the TIFF uncompressed, or with LZW or deflate", compression)
 	}
-	plain := make([]byte, length)
+	plain := make([]byte, rows*stride)
 	if _, err := io.ReadFull(stream, plain); err != nil {
 		return nil, malformed("a strip or tile cannot be expanded: %v", err)
 	}

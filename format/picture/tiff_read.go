@@ -3,14 +3,16 @@ package picture
 import (
 	"bytes"
 	"cmp"
-	"errors"
+	"encoding/binary"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
-
-	"golang.org/x/image/tiff"
+	"strconv"
+	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/format/internal/raw"
 	"github.com/retrodict/retrodict/internal/parallel"
 )
 
@@ -21,42 +23,24 @@ const (
 	maxSamplesPerPixel = 8
 )
 
-func decodeTIFF(data []byte) ([]*dataset.Picture, error) {
-	pages, err := tiffPages(data)
-	if err != nil {
-		return nil, err
-	}
-	pictures, failures := make([]*dataset.Picture, len(pages)), make([]error, len(pages))
-	parallel.For(len(pages), func(_, i int) {
-		p, err := pages[i].decode()
-		if err != nil {
-			failures[i] = fmt.Errorf("page %d: %w", i+1, err)
-			return
-		}
-		pictures[i] = upright(p, pages[i].value(tagOrientation, 1))
-	})
-	if err := cmp.Or(failures...); err != nil {
-		return nil, err
-	}
-	return pictures, nil
-}
-
 // tiffPage is a directory whose sizes were checked.
 type tiffPage struct {
 	*directory
 	width, height, samples, bits int
 	// The samples are stored in strips or tiles of this size.
 	blockWidth, blockHeight int
+	// shift is added to the offsets of a page that has no directory of its own.
+	shift int
 }
 
 // tiffPages lists the pages, and makes sure that the file can hold them all.
-func tiffPages(data []byte) ([]tiffPage, error) {
-	file, at, err := openTIFF(data)
+func tiffPages(content *io.SectionReader) ([]tiffPage, error) {
+	file, at, err := openTIFF(content)
 	if err != nil {
 		return nil, err
 	}
 	var pages []tiffPage
-	seen, room, unread, samples := map[int]bool{}, len(data)*tiffRatio*8, len(data), 0
+	seen, room, unread := map[int]bool{}, file.size()*tiffRatio*8, file.size()
 	for at != 0 {
 		tags, next, err := file.directory(at)
 		if err != nil {
@@ -75,13 +59,53 @@ func tiffPages(data []byte) ([]tiffPage, error) {
 			return nil, fmt.Errorf("page %d: %w", len(pages)+1, err)
 		}
 		room -= page.storedWidth() * page.storedHeight() * page.pixelCost()
-		if samples += page.width * page.height * page.samples; samples > MaxSamples {
-			return nil, unsupported("the pages hold more than the limit of %d samples: split the stack", MaxSamples)
-		}
 		pages = append(pages, page)
 	}
 	if len(pages) == 0 {
 		return nil, malformed("the file has no page")
+	}
+	return withUnlistedPages(pages)
+}
+
+var (
+	// listedAxes finds the lengths of a stack's axes in ImageJ's description.
+	listedAxes = regexp.MustCompile(`(?m)^(images|frames|slices|channels)=(\d{1,9})\r?$`)
+	// truncatedShape finds them in that of tifffile, where it has written only one directory.
+	truncatedShape = regexp.MustCompile(`^\{"shape": \[([\d, ]+)\].*"truncated": true`)
+	wholeNumber    = regexp.MustCompile(`\d{1,9}`)
+)
+
+// stackAxes returns the lengths by ImageJ's names for them, with the count of all pages as "images".
+func (p tiffPage) stackAxes() map[string]int {
+	description, lengths := string(p.bytes(tagDescription, 1<<16)), map[string]int{}
+	if strings.HasPrefix(description, "ImageJ=") {
+		for _, found := range listedAxes.FindAllStringSubmatch(description, -1) {
+			lengths[found[1]], _ = strconv.Atoi(found[2])
+		}
+	} else if found := truncatedShape.FindStringSubmatch(description); found != nil {
+		samples := 1.0
+		for _, digits := range wholeNumber.FindAllString(found[1], -1) {
+			length, _ := strconv.Atoi(digits)
+			samples *= float64(length)
+		}
+		lengths["images"] = int(min(samples/float64(p.width*p.height*p.samples), 1e9))
+	}
+	return lengths
+}
+
+// withUnlistedPages adds the pages that follow a lone directory's samples without a gap, as ImageJ writes large stacks.
+func withUnlistedPages(pages []tiffPage) ([]tiffPage, error) {
+	first := pages[0]
+	count, size := first.stackAxes()["images"], first.height*blocks(first.width*first.samples*first.bits, 8)
+	if len(pages) > 1 || count < 2 || first.tiled() || first.value(tagCompression, uncompressed) != uncompressed {
+		return pages, nil
+	}
+	if held := (first.file.size() - first.value(tagStripOffsets, 0)) / size; held < count {
+		return nil, malformed("the stack is said to have %d pages, and the file holds %d", count, max(0, held))
+	}
+	for i := 1; i < count; i++ {
+		first.shift = i * size
+		pages = append(pages, first)
 	}
 	return pages, nil
 }
@@ -109,7 +133,7 @@ func (p tiffPage) pixelCost() int {
 	return p.samples * p.bits
 }
 
-func (p tiffPage) tiled() bool { return p.count(tagTileWidth) > 0 }
+func (p tiffPage) tiled() bool { return p.fields[tagTileWidth].count > 0 }
 
 func (p tiffPage) storedWidth() int { return blocks(p.width, p.blockWidth) * p.blockWidth }
 
@@ -123,113 +147,88 @@ func (p tiffPage) storedHeight() int {
 
 func blocks(length, size int) int { return (length + size - 1) / size }
 
-// decode reads grey and RGB samples of whole bytes itself, since x/image/tiff knows no floating-point or signed
-// samples, no separate planes and no BigTIFF. It leaves palettes and single bits to that library.
-func (p tiffPage) decode() (*dataset.Picture, error) {
-	photometric := p.value(tagPhotometric, blackIsZero)
-	if photometric > rgb || p.bits%8 != 0 {
-		return p.decodeByLibrary()
-	}
-	n := number{p.value(tagSampleFormat, unsigned), p.bits / 8}
-	wholeNumber := (n.kind == unsigned || n.kind == signed) && slices.Contains([]int{1, 2, 4}, n.bytes)
-	if !wholeNumber && n != (number{floating, 4}) && n != (number{floating, 8}) {
-		return nil, unsupported("samples of %d bits in format %d cannot be read: save them as 16-bit or float32", p.bits, n.kind)
-	}
-	channels := 1
-	if photometric == rgb {
-		channels = 3
-	}
-	if p.samples < channels {
-		return nil, malformed("an RGB page has %d samples a pixel", p.samples)
-	}
-	extra := p.value(tagExtraSamples, straightAlpha)
-	if p.samples > channels && (extra == premultipliedAlpha || extra == straightAlpha || p.samples == 4 && channels == 3) {
-		channels++
-	} else if p.samples > channels {
-		return nil, unsupported("a pixel has %d samples of unknown meaning: save the picture as grey or RGB, or as one page a channel", p.samples)
-	}
-	picture := dataset.NewPicture(p.width, p.height, channels, n.depth())
-	if err := p.readBlocks(picture, n); err != nil {
-		return nil, err
-	}
-	for _, plane := range picture.Planes {
-		if extra == premultipliedAlpha {
-			for i, alpha := range picture.Alpha {
-				if alpha > 0 {
-					plane[i] /= alpha
-				}
-			}
-		}
-		if photometric == whiteIsZero && picture.Depth != dataset.DepthFloat {
-			for i, v := range plane {
-				plane[i] = 1 - v
-			}
+// The values of SampleFormat.
+const (
+	unsigned = 1 + iota
+	signed
+	floating
+)
+
+func (p tiffPage) wholeBytes() bool { return slices.Contains([]int{8, 16, 32, 64}, p.bits) }
+
+// sampleType returns the type that holds a sample. Those that do not fill 1, 2, 4 or 8 bytes get the next larger.
+func (p tiffPage) sampleType() (dataset.Type, error) {
+	kind := p.value(tagSampleFormat, unsigned)
+	for _, t := range map[int][]dataset.Type{
+		unsigned: {dataset.Uint8, dataset.Uint16, dataset.Uint32, dataset.Uint64},
+		signed:   {dataset.Int8, dataset.Int16, dataset.Int32, dataset.Int64},
+		floating: {dataset.Float16, dataset.Float32, dataset.Float64},
+	}[kind] {
+		if 8*t.Size() == p.bits || kind == unsigned && p.bits < min(8*t.Size(), 16) {
+			return t, nil
 		}
 	}
-	return picture, nil
+	return 0, unsupported("samples of %d bits in format %d cannot be read: save them as 16-bit or float32", p.bits, kind)
 }
 
-func (p tiffPage) readBlocks(picture *dataset.Picture, n number) error {
-	offsets, lengths := tagStripOffsets, tagStripByteCounts
-	if p.tiled() {
-		offsets, lengths = tagTileOffsets, tagTileByteCounts
+// readRows visits the stored numbers in the rows from top to bottom, on several threads. A visit has those of one
+// sample of the pixels from (x, y) on, and they lie step apart.
+func (p tiffPage) readRows(top, bottom int, visit func(sample, x, y int, numbers []float64, step int)) error {
+	stored, err := p.sampleType()
+	if err != nil {
+		return err
+	}
+	if subsampled := p.value(tagPhotometric, blackIsZero) == 6; subsampled {
+		return unsupported("YCbCr pages cannot be read: save the TIFF as grey or RGB")
 	}
 	planes, together := 1, p.samples
 	if p.value(tagPlanar, 1) == 2 {
-		planes, together = len(picture.Channels()), 1
+		planes, together = p.samples, 1
 	}
 	across, down := blocks(p.width, p.blockWidth), blocks(p.height, p.blockHeight)
 	count := planes * down * across
-	if listed := min(p.count(offsets), p.count(lengths)); listed < count {
+	offsets, lengths := p.list(tagStripOffsets, count), p.list(tagStripByteCounts, count)
+	if p.tiled() {
+		offsets, lengths = p.list(tagTileOffsets, count), p.list(tagTileByteCounts, count)
+	}
+	if listed := min(len(offsets), len(lengths)); listed < count {
 		return malformed("%d strips or tiles are listed, and %d are needed", listed, count)
 	}
-	channels, step := picture.Channels(), together*n.bytes
-	stride, failures := p.blockWidth*step, make([]error, count)
+	stride, failures := blocks(p.blockWidth*together*p.bits, 8), make([]error, count)
 	parallel.For(count, func(_, i int) {
-		plane, top, left := i/(down*across), i/across%down*p.blockHeight, i%across*p.blockWidth
-		rows, columns := min(p.blockHeight, p.height-top), min(p.blockWidth, p.width-left)
-		block, order, err := p.block(p.item(offsets, i), p.item(lengths, i), rows, stride, together, n.bytes)
+		plane, first, left := i/(down*across), i/across%down*p.blockHeight, i%across*p.blockWidth
+		from, to := max(top, first), min(bottom, first+p.blockHeight)
+		if from >= to {
+			return
+		}
+		block, order, err := p.block(offsets[i], lengths[i], from-first, to-first, stride, together)
 		if failures[i] = err; err != nil {
 			return
 		}
-		for y := range rows {
-			for c := range min(together, len(channels)) {
-				n.unpack(channels[plane+c][(top+y)*p.width+left:][:columns], block[y*stride+c*n.bytes:], step, order)
+		encoding := raw.Encoding{Type: stored, BigEndian: order == binary.BigEndian}
+		numbers := make([]float64, together*min(p.blockWidth, p.width-left))
+		for y := from; y < to; y++ {
+			if row := block[(y-from)*stride:][:stride]; p.wholeBytes() {
+				_ = encoding.Fill(numbers, bytes.NewReader(row)) // the row is long enough
+			} else {
+				unpackNarrow(numbers, row, p.bits)
+			}
+			for c := range together {
+				visit(plane+c, left, y, numbers[c:], together)
 			}
 		}
 	})
 	return cmp.Or(failures...)
 }
 
-func (p tiffPage) decodeByLibrary() (*dataset.Picture, error) {
-	const advice = "save the picture as a grey or RGB TIFF of 8 or 16 bits"
-	if p.file.pointer != 4 {
-		return nil, unsupported("this kind of BigTIFF page cannot be read: %s", advice)
+// unpackNarrow reads numbers that follow each other bit by bit, the highest first.
+func unpackNarrow(dst []float64, row []byte, bits int) {
+	held, waiting := 0, uint32(0)
+	for i := range dst {
+		for ; held < bits; held, row = held+8, row[1:] {
+			waiting = waiting<<8 | uint32(row[0])
+		}
+		held -= bits
+		dst[i] = float64(waiting >> held & (1<<bits - 1))
 	}
-	view := firstPageView{bytes.NewReader(p.file.data), slices.Clone(p.file.data[:8])}
-	p.file.order.PutUint32(view.header[4:], uint32(p.at))
-	decoded, err := tiff.Decode(io.NewSectionReader(view, 0, int64(len(p.file.data))))
-	if _, ok := errors.AsType[tiff.UnsupportedError](err); ok {
-		return nil, unsupported("%v: %s", err, advice)
-	} else if err != nil {
-		return nil, malformed("%v", err)
-	}
-	if size := decoded.Bounds().Size(); size.X != p.width || size.Y != p.height {
-		return nil, malformed("the page gives two sizes")
-	}
-	return fromImage(decoded, false), nil
-}
-
-// firstPageView is a file under a header that names another page as its first, the only one that the library reads.
-type firstPageView struct {
-	file   io.ReaderAt
-	header []byte
-}
-
-func (v firstPageView) ReadAt(dst []byte, at int64) (int, error) {
-	n, err := v.file.ReadAt(dst, at)
-	if at < int64(len(v.header)) && n > 0 {
-		copy(dst[:n], v.header[at:])
-	}
-	return n, err
 }

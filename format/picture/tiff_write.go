@@ -4,83 +4,168 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"maps"
 	"math"
 	"slices"
 
 	"github.com/retrodict/retrodict/dataset"
 )
 
-// encodeTIFF writes each page as a directory followed by one uncompressed strip, which every reader takes.
 func encodeTIFF(w io.Writer, pages []*dataset.Picture) error {
-	const header = "II*\x00\x08\x00\x00\x00"
-	directories, at := make([][]byte, len(pages)), len(header)
-	for i, page := range pages {
-		if directories[i], at = tiffDirectory(page, at, i == len(pages)-1); at > math.MaxUint32 {
-			return errors.New("the pages need more than the 4 GiB that a TIFF file holds: write fewer, or an npy file")
-		}
-	}
-	if _, err := io.WriteString(w, header); err != nil {
-		return err
-	}
-	for i, page := range pages {
-		strip := interleave(page.Channels(), page.Width, page.Depth, binary.LittleEndian)
-		for _, part := range [][]byte{directories[i], strip, make([]byte, len(strip)%2)} {
-			if _, err := w.Write(part); err != nil {
-				return err
-			}
+	write := NewTIFFWriter(w, len(pages))
+	for _, page := range pages {
+		if err := write(page); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// tiffDirectory returns the directory of a page that starts at an offset, and the even offset after its strip.
-func tiffDirectory(p *dataset.Picture, at int, last bool) (directory []byte, end int) {
-	// The room is enough for all entries and for the lists that do not fit in theirs.
-	const room, entrySize = 192, 12
-	n, samples, photometric := numberOf(p.Depth), len(p.Channels()), blackIsZero
+// NewTIFFWriter returns a function that writes the next of so many pages, each as a directory and one uncompressed strip.
+// The file is a BigTIFF if pages as large as the first would pass 4 GiB. It keeps the first page's metadata.
+func NewTIFFWriter(w io.Writer, pages int) func(*dataset.Picture) error {
+	var layout tiffLayout
+	at, left := 0, pages
+	return func(p *dataset.Picture) error {
+		if err := p.Check(); err != nil {
+			return err
+		}
+		if left--; left < 0 {
+			return errors.New("the TIFF file already has all its pages")
+		}
+		length := p.Width * p.Height * len(p.Channels()) * sampleSize(p.Depth)
+		tags := exif{order: layout.order, tags: tagSet{}}
+		var head []byte
+		if at == 0 {
+			if tags = parseEXIF(p.Metadata.EXIF); p.Metadata.Profile != nil {
+				tags.tags[tagProfile] = tag{kind: typeUndefined, values: p.Metadata.Profile}
+			}
+			const directoryRoom = 512
+			if layout = (tiffLayout{tags.order, 4}); pages*(length+directoryRoom)+2*len(p.Metadata.EXIF)+len(p.Metadata.Profile) > math.MaxUint32 {
+				layout.pointer = 8
+			}
+			head = layout.header()
+		}
+		start := at + len(head)
+		// The directory's length does not depend on the offsets in it.
+		strip := start + len(layout.directory(layout.withPage(tags.tags, p, 0, length), start, 0))
+		next := strip + length + length%2
+		if at = next; next > math.MaxUint32 && layout.pointer == 4 {
+			return errors.New("the pages need more than the 4 GiB that a TIFF file holds: write pages of one size, or an npy file")
+		} else if left == 0 {
+			next = 0
+		}
+		directory := layout.directory(layout.withPage(tags.tags, p, strip, length), start, next)
+		for _, part := range [][]byte{head, directory, interleave(p.Channels(), p.Width, p.Depth, layout.order), make([]byte, length%2)} {
+			if _, err := w.Write(part); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// tag is a field to be written: its values as they are stored, or a directory that it points to.
+type tag struct {
+	kind   int
+	values []byte
+	inner  tagSet
+}
+
+type tagSet map[int]tag
+
+// tiffLayout is how a file lays down its numbers and offsets.
+type tiffLayout struct {
+	order   binary.ByteOrder
+	pointer int
+}
+
+func (l tiffLayout) appendWord(dst []byte, size, value int) []byte {
+	var stored [8]byte
+	if l.order.PutUint64(stored[:], uint64(value)); l.order == binary.BigEndian {
+		return append(dst, stored[8-size:]...)
+	}
+	return append(dst, stored[:size]...)
+}
+
+// numbers returns a tag of whole numbers, or of the numerator and denominator of a rational.
+func (l tiffLayout) numbers(kind int, values ...int) tag {
+	t, size := tag{kind: kind}, typeSizes[kind]
+	if kind == typeRational {
+		size /= 2
+	}
+	for _, v := range values {
+		t.values = l.appendWord(t.values, size, v)
+	}
+	return t
+}
+
+func (l tiffLayout) offset(at int) tag {
+	if l.pointer == 8 {
+		return l.numbers(typeLong8, at)
+	}
+	return l.numbers(typeLong, at)
+}
+
+// header announces a first directory that follows it.
+func (l tiffLayout) header() []byte {
+	head := []byte("II")
+	if l.order == binary.BigEndian {
+		head = []byte("MM")
+	}
+	if l.pointer == 8 {
+		return l.appendWord(append(head, l.numbers(typeShort, 43, 8, 0).values...), 8, 16)
+	}
+	return l.appendWord(l.appendWord(head, 2, 42), 4, 8)
+}
+
+// withPage adds the tags that describe a picture's samples.
+func (l tiffLayout) withPage(tags tagSet, p *dataset.Picture, strip, length int) tagSet {
+	samples, photometric, kind := len(p.Channels()), blackIsZero, unsigned
 	if len(p.Planes) == 3 {
 		photometric = rgb
 	}
-	length := p.Width * p.Height * samples * n.bytes
-	type entry struct{ tag, kind, count, value int }
-	entries := []entry{
-		{tagWidth, typeLong, 1, p.Width},
-		{tagHeight, typeLong, 1, p.Height},
-		{tagBitsPerSample, typeShort, samples, 8 * n.bytes},
-		{tagCompression, typeShort, 1, uncompressed},
-		{tagPhotometric, typeShort, 1, photometric},
-		{tagStripOffsets, typeLong, 1, at + room},
-		{tagSamplesPerPixel, typeShort, 1, samples},
-		{tagRowsPerStrip, typeLong, 1, p.Height},
-		{tagStripByteCounts, typeLong, 1, length},
-		{tagSampleFormat, typeShort, samples, n.kind},
+	if p.Depth == dataset.DepthFloat {
+		kind = floating
 	}
+	maps.Copy(tags, tagSet{
+		tagWidth:           l.numbers(typeLong, p.Width),
+		tagHeight:          l.numbers(typeLong, p.Height),
+		tagBitsPerSample:   l.numbers(typeShort, slices.Repeat([]int{8 * sampleSize(p.Depth)}, samples)...),
+		tagCompression:     l.numbers(typeShort, uncompressed),
+		tagPhotometric:     l.numbers(typeShort, photometric),
+		tagStripOffsets:    l.offset(strip),
+		tagSamplesPerPixel: l.numbers(typeShort, samples),
+		tagRowsPerStrip:    l.numbers(typeLong, p.Height),
+		tagStripByteCounts: l.offset(length),
+		tagSampleFormat:    l.numbers(typeShort, slices.Repeat([]int{kind}, samples)...),
+	})
 	if p.Alpha != nil {
-		entries = slices.Insert(entries, len(entries)-1, entry{tagExtraSamples, typeShort, 1, straightAlpha})
+		tags[tagExtraSamples] = l.numbers(typeShort, straightAlpha)
 	}
+	return tags
+}
 
-	order, lists := binary.LittleEndian, 2+entrySize*len(entries)+4
-	directory, end = make([]byte, room), at+room+length+length%2
-	order.PutUint16(directory, uint16(len(entries)))
-	if !last {
-		order.PutUint32(directory[lists-4:], uint32(end))
+// directory returns a directory that starts at an even offset, followed by all that does not fit in its entries.
+func (l tiffLayout) directory(tags tagSet, at, next int) []byte {
+	countSize := 2
+	if l.pointer == 8 {
+		countSize = 8
 	}
-	for i, e := range entries {
-		dst := directory[2+entrySize*i:]
-		order.PutUint16(dst, uint16(e.tag))
-		order.PutUint16(dst[2:], uint16(e.kind))
-		order.PutUint32(dst[4:], uint32(e.count))
-		if dst = dst[8:]; e.kind == typeLong {
-			order.PutUint32(dst, uint32(e.value))
-			continue
+	entries := l.appendWord(nil, countSize, len(tags))
+	var rest []byte
+	at += countSize + len(tags)*(4+2*l.pointer) + l.pointer
+	for _, number := range slices.Sorted(maps.Keys(tags)) {
+		t, place := tags[number], l.offset(at+len(rest))
+		if t.inner != nil {
+			t, rest = place, append(rest, l.directory(t.inner, at+len(rest), 0)...)
 		}
-		if e.count > 2 {
-			order.PutUint32(dst, uint32(at+lists))
-			dst, lists = directory[lists:], lists+2*e.count
+		entries = l.appendWord(l.appendWord(l.appendWord(entries, 2, number), 2, t.kind), l.pointer, len(t.values)/typeSizes[t.kind])
+		if len(t.values) > l.pointer {
+			rest = append(append(rest, t.values...), make([]byte, len(t.values)%2)...)
+			t = place
 		}
-		for k := range e.count {
-			order.PutUint16(dst[2*k:], uint16(e.value))
-		}
+		entries = append(append(entries, t.values...), make([]byte, l.pointer-len(t.values))...)
 	}
-	return directory, end
+	return append(l.appendWord(entries, l.pointer, next), rest...)
 }
