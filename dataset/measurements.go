@@ -16,6 +16,8 @@ type Measurements struct {
 	Line []int
 	// Species names what each reading measured, or is nil.
 	Species []string
+	// Warnings say what the file held that had to be left out.
+	Warnings []string
 	Details
 }
 
@@ -137,7 +139,7 @@ func (d Details) Select(rows []int) Details {
 
 // Select returns the given readings, in the given order.
 func (m *Measurements) Select(rows []int) *Measurements {
-	return &Measurements{Value: pick(m.Value, rows), Unit: m.Unit, Line: pick(m.Line, rows),
+	return &Measurements{Value: pick(m.Value, rows), Unit: m.Unit, Warnings: m.Warnings, Line: pick(m.Line, rows),
 		Species: pick(m.Species, rows), Details: m.Details.Select(rows)}
 }
 

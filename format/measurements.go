@@ -13,7 +13,7 @@ import (
 	"github.com/retrodict/retrodict/internal/table"
 )
 
-// ReadMeasurements reads FILE[:NAME] as readings: a table, a DATEM file, or a vector.
+// ReadMeasurements reads FILE[:NAME] as readings: a table, a DATEM or EURDEP file, or a vector.
 func ReadMeasurements(ctx context.Context, spec string) (*dataset.Measurements, error) {
 	path, name := Split(spec)
 	file, err := Open(ctx, path)
@@ -134,6 +134,7 @@ func (f *File) vectorOfReadings(ctx context.Context, name string) (*dataset.Meas
 		return nil, fmt.Errorf("%s: reading %d is infinite; correct it, or make it NaN to leave it out", f.Spec(name), i+1)
 	}
 	group, _ := BaseName(name)
+	kinds := map[string][]string{}
 	for _, v := range f.Variables() {
 		parent, base := BaseName(v.Name)
 		role := table.ArrayRole(base)
@@ -146,6 +147,10 @@ func (f *File) vectorOfReadings(ctx context.Context, name string) (*dataset.Meas
 		if err != nil {
 			return nil, err
 		}
+		if role == table.Medium || role == table.Species || role == table.Unit {
+			kinds[role] = detail.Words
+			continue
+		}
 		if edges, _ := f.Attribute(v.Name, "bounds"); role == table.Times && edges != "" && m.Start == nil && m.End == nil {
 			if bounds, err := f.bareArray(ctx, group+edges); err == nil && slices.Equal(bounds.Shape, []int{len(m.Value), 2}) {
 				detail.Shape, detail.Data = bounds.Shape, bounds.Data
@@ -154,6 +159,9 @@ func (f *File) vectorOfReadings(ctx context.Context, name string) (*dataset.Meas
 		if err := f.addDetail(m, role, v.Name, detail); err != nil {
 			return nil, fmt.Errorf("%s: %w", f.Spec(v.Name), err)
 		}
+	}
+	if err := table.SetKinds(m, kinds[table.Medium], kinds[table.Species], kinds[table.Unit]); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Spec(name), err)
 	}
 	if m.Start == nil {
 		m.Start = m.End

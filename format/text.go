@@ -11,6 +11,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/datem"
+	"github.com/retrodict/retrodict/format/eurdep"
 	"github.com/retrodict/retrodict/format/internal/raw"
 	"github.com/retrodict/retrodict/format/internal/text"
 	"github.com/retrodict/retrodict/format/mtx"
@@ -46,6 +47,9 @@ func (f *File) openText(ctx context.Context, source *io.SectionReader) error {
 	case mtx.Recognise(content):
 		array, err := mtx.Read(ctx, content)
 		return f.adopt("Matrix Market")(single{array}, err)
+	case eurdep.Recognise(content):
+		m, err := eurdep.Read(ctx, content)
+		return f.adopt("EURDEP")(readings{m}, err)
 	case datem.Recognise(content):
 		m, err := datem.Read(content)
 		return f.adopt("DATEM")(readings{m}, err)

@@ -1,9 +1,10 @@
 // Package datem reads measurements in the format of NOAA's Data Archive of Tracer Experiments and Meteorology:
-// two header lines, then "year month day HHMM duration lat lon value station", in UTC.
+// two header lines, then "year month day HHMM duration lat lon value station [height]", in UTC.
 package datem
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,7 +26,7 @@ func Recognise(content string) bool {
 func firstSample(content string) (rest string, line int, found bool) {
 	for line = 1; line <= 12 && content != ""; line++ {
 		text, after, _ := strings.Cut(content, "\n")
-		fields := strings.Fields(text[:min(len(text), 256)])
+		fields := fieldsOf(text[:min(len(text), 256)])
 		if len(fields) >= 8 && len(fields) <= 14 && (line > 1 && len(fields[0]) == 4 || len(fields[3]) == 4 && len(fields[4]) >= 4) {
 			if _, _, ok := period(fields); ok {
 				return content, line, true
@@ -58,15 +59,17 @@ func period(fields []string) (start, end time.Time, ok bool) {
 
 // Read reads a DATEM text. A negative value is the archive's mark for a missing reading.
 func Read(content string) (*dataset.Measurements, error) {
-	content, number, found := firstSample(content)
+	samples, number, found := firstSample(content)
+	header, content := strings.TrimSpace(strings.TrimSuffix(content, samples)), samples
 	if !found {
 		return nil, dataset.Malformed("this is not a DATEM file, whose lines are %q", layout)
 	}
 	m := &dataset.Measurements{}
 	number--
+	bounds, hasHeights := map[int]string{}, namesHeight(header[strings.LastIndexByte(header, '\n')+1:])
 	for line := range strings.Lines(content) {
 		number++
-		fields := strings.Fields(line)
+		fields := fieldsOf(line)
 		if len(fields) == 0 || fields[0][0] == '#' {
 			continue
 		}
@@ -78,28 +81,32 @@ func Read(content string) (*dataset.Measurements, error) {
 			return nil, dataset.Malformed("line %d: %q is not a date, a time and a duration; write them as 2020 04 01 1800 0300",
 				number, cell.Excerpt(strings.Join(fields[:5], " ")))
 		}
-		lat, isLat := cell.Plain(fields[5])
-		lon, isLon := cell.Plain(fields[6])
+		lat, isLat := cell.Plain(fields[latField])
+		lon, isLon := cell.Plain(fields[lonField])
 		if !isLat || !isLon || !(math.Abs(lat) <= 90 && math.Abs(lon) <= 360) {
-			return nil, dataset.Malformed("line %d: %q is not a latitude and a longitude; correct them", number, cell.Excerpt(fields[5]+" "+fields[6]))
+			return nil, dataset.Malformed("line %d: %q is not a latitude and a longitude; correct them", number, cell.Excerpt(fields[latField]+" "+fields[lonField]))
 		}
-		reading, below := strings.CutPrefix(fields[7], "<")
+		reading := strings.TrimLeft(fields[valueField], "<>")
+		isBound := reading != fields[valueField]
 		value, ok := cell.Plain(reading)
 		if !ok && cell.Missing(reading) || value < 0 {
 			value = math.NaN()
-		} else if !ok || math.IsInf(value, 0) || below && !(value > 0) {
-			return nil, dataset.Malformed("line %d: %q is not a reading; write a number, or NaN for a missing one", number, cell.Excerpt(fields[7]))
+		} else if !ok || math.IsInf(value, 0) || isBound && !(value > 0) {
+			return nil, dataset.Malformed("line %d: %q is not a reading; write a number, or NaN for a missing one", number, cell.Excerpt(fields[valueField]))
 		}
 		station := ""
 		if len(fields) > 8 {
-			station = strings.Clone(fields[8])
+			station = strings.Clone(fields[stationField])
 		}
-		if below || m.Below != nil {
-			earlier := len(m.Value) - len(m.Below)
-			m.Below, m.Limit = append(m.Below, make([]bool, earlier+1)...), append(m.Limit, make([]float64, earlier+1)...)
+		if isBound && value > 0 {
+			bounds[len(m.Value)] = fields[valueField][:1]
 		}
-		if below {
-			m.Below[len(m.Value)], m.Limit[len(m.Value)], value = true, value, 0
+		if hasHeights = hasHeights && len(fields) > heightField; hasHeights {
+			height, isNumber := cell.Plain(fields[heightField])
+			if hasHeights = isNumber || cell.Missing(fields[heightField]); !isNumber || !(height >= 0) || math.IsInf(height, 0) {
+				height = math.NaN()
+			}
+			m.Height = append(m.Height, height)
 		}
 		m.Value, m.Line, m.Station = append(m.Value, value), append(m.Line, number), append(m.Station, station)
 		m.Lat, m.Lon, m.Start, m.End = append(m.Lat, lat), append(m.Lon, lon), append(m.Start, start), append(m.End, end)
@@ -107,5 +114,24 @@ func Read(content string) (*dataset.Measurements, error) {
 	if strings.Join(m.Station, "") == "" {
 		m.Station = nil
 	}
+	if !hasHeights {
+		m.Height = nil
+	}
+	for i, mark := range bounds {
+		if mark == "<" {
+			m.SetBelow(i, m.Value[i])
+		} else {
+			m.SetAbove(i, m.Value[i])
+		}
+	}
 	return m, nil
+}
+
+// namesHeight reports whether the line of column names, if it goes so far, calls the one after the station a height.
+func namesHeight(header string) bool {
+	names := strings.Fields(strings.ToLower(header))
+	return len(names) <= heightField || slices.ContainsFunc(names[stationField:], func(name string) bool {
+		name, _, _ = strings.Cut(name, "(")
+		return slices.Contains([]string{"height", "hgt", "ht", "alt", "altitude", "agl", "magl", "level", "lvl", "lev", "z", "zagl"}, name)
+	})
 }

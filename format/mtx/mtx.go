@@ -14,9 +14,15 @@ import (
 
 const banner = "%%MatrixMarket"
 
-// Recognise reports whether a text begins with the format's banner.
+// Recognise reports whether a text begins with the format's banner. Some writers lose one of its two signs.
 func Recognise(content string) bool {
-	return len(content) >= len(banner) && strings.EqualFold(content[:len(banner)], banner)
+	words := bannerWords(strings.TrimLeft(content, " \t\r\n"))
+	return len(words) > 1 && words[0] == "matrixmarket" && (words[1] == "matrix" || words[1] == "vector") || strings.HasPrefix(content, banner)
+}
+
+func bannerWords(content string) []string {
+	first, _, _ := strings.Cut(content[:min(len(content), 256)], "\n")
+	return strings.Fields(strings.ToLower(strings.TrimLeft(first, "% ")))
 }
 
 // scanner gives the lines that hold data.
@@ -60,17 +66,18 @@ func (s *scanner) numbers(dst []float64) error {
 
 // Read reads the text of a file. The coordinate layout gives a sparse matrix.
 func Read(ctx context.Context, content string) (*dataset.Array, error) {
-	first, rest, _ := strings.Cut(content, "\n")
-	words := strings.Fields(strings.ToLower(first[:min(len(first), 256)]))
+	text := strings.TrimLeft(content, " \t\r\n")
+	_, rest, _ := strings.Cut(text, "\n")
+	words := bannerWords(text)
 	if len(words) != 5 || words[1] != "matrix" || words[2] != "coordinate" && words[2] != "array" {
 		return nil, dataset.Malformed("line 1 is not a banner such as %q; correct it", banner+" matrix coordinate real general")
 	}
 	sparse, field := words[2] == "coordinate", words[3]
-	mirror, known := map[string]float64{"general": 0, "symmetric": 1, "skew-symmetric": -1}[words[4]]
+	mirror, known := map[string]float64{"general": 0, "symmetric": 1, "hermitian": 1, "skew-symmetric": -1}[words[4]]
 	if !known || field != "real" && field != "double" && field != "integer" && (field != "pattern" || !sparse) {
 		return nil, dataset.Unsupported("a %s %s matrix cannot be read; save a real one", field, words[4])
 	}
-	s := &scanner{rest: rest, line: 1}
+	s := &scanner{rest: rest, line: 1 + strings.Count(content[:len(content)-len(text)], "\n")}
 	var sizes []int
 	for _, field := range s.next() {
 		size, err := strconv.ParseUint(field, 10, 62)

@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"cmp"
 	"context"
 	"encoding/xml"
 	"strconv"
@@ -8,38 +9,11 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/internal/raw"
+	"github.com/retrodict/retrodict/internal/table"
 )
 
 // maxColumns is Excel's own limit.
 const maxColumns, maxCells = 16384, 20_000_000
-
-// rows are the rows of a sheet that hold something.
-type rows struct {
-	lines []int
-	cells [][]string
-}
-
-// MaxRows returns the number of rows.
-func (r *rows) MaxRows(int) int { return len(r.lines) }
-
-// Scan visits the rows, all at the width of the widest.
-func (r *rows) Scan(_ func(int, string) bool, visit func(line int, cells []string) error) error {
-	padded := make([]string, r.width())
-	for i, cells := range r.cells {
-		clear(padded[copy(padded, cells):])
-		if err := visit(r.lines[i], padded); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *rows) width() (widest int) {
-	for _, cells := range r.cells {
-		widest = max(widest, len(cells))
-	}
-	return widest
-}
 
 func (b *book) readStrings(ctx context.Context, part string) error {
 	return b.elements(ctx, part, func(e xml.StartElement, decoder *xml.Decoder) error {
@@ -52,8 +26,9 @@ func (b *book) readStrings(ctx context.Context, part string) error {
 	})
 }
 
-func (b *book) readRows(ctx context.Context, part string) (*rows, error) {
-	sheet := &rows{}
+func (b *book) readRows(ctx context.Context, part string) (*table.Rows, error) {
+	var lines []int
+	var rows [][]string
 	line, column, width := 0, 0, 0
 	err := b.elements(ctx, part, func(e xml.StartElement, decoder *xml.Decoder) error {
 		if e.Name.Local == "row" {
@@ -74,17 +49,21 @@ func (b *book) readRows(ctx context.Context, part string) (*rows, error) {
 		if err != nil || text == "" {
 			return err
 		}
-		if len(sheet.lines) == 0 || sheet.lines[len(sheet.lines)-1] != line {
-			sheet.lines, sheet.cells = append(sheet.lines, line), append(sheet.cells, nil)
+		if len(lines) == 0 || lines[len(lines)-1] != line {
+			lines, rows = append(lines, line), append(rows, nil)
 		}
-		if width = max(width, column); b.cells+width*len(sheet.lines) > maxCells {
+		if width = max(width, column); b.cells+width*len(lines) > maxCells {
 			return dataset.TooLarge("the workbook spans more than %d cells, which is the limit; save the table as CSV or npy", maxCells)
 		}
-		cells := &sheet.cells[len(sheet.cells)-1]
+		cells := &rows[len(rows)-1]
 		*cells = append(append(*cells, make([]string, column-1-len(*cells))...), text)
 		return nil
 	})
-	b.cells += width * len(sheet.lines)
+	b.cells += width * len(lines)
+	sheet := &table.Rows{}
+	for i, line := range lines {
+		sheet.Append(line, rows[i])
+	}
 	return sheet, err
 }
 
@@ -101,14 +80,18 @@ func (b *book) cellText(e xml.StartElement, decoder *xml.Decoder, line int) (str
 			return "", dataset.Malformed("row %d refers to a text that the workbook lacks; save it again", line)
 		}
 		return b.shared[index], nil
+	case text != "" && (kind == "" || kind == "n"):
+		if index, _ := strconv.ParseUint(attribute(e, "s"), 10, 31); int(index) < len(b.styles) {
+			return b.styles[index].spell(text, b.epoch), nil
+		}
 	}
 	return text, nil
 }
 
-// content reads to the end of an element, and joins its values and runs of text. Phonetic guides are left out.
+// content reads to the end of an element, and joins its runs of text or, without any, takes its value. Phonetic guides are left out.
 func content(decoder *xml.Decoder, element string) (text string, isFormula bool, err error) {
-	var joined strings.Builder
-	wanted, phonetic := false, false
+	var runs, value strings.Builder
+	inside, phonetic := "", false
 	for {
 		token, err := decoder.RawToken()
 		if err != nil {
@@ -117,16 +100,18 @@ func content(decoder *xml.Decoder, element string) (text string, isFormula bool,
 		switch token := token.(type) {
 		case xml.StartElement:
 			name := token.Name.Local
-			wanted, phonetic, isFormula = name == "v" || name == "t", phonetic || name == "rPh", isFormula || name == "f"
+			inside, phonetic, isFormula = name, phonetic || name == "rPh", isFormula || name == "f"
 		case xml.CharData:
-			if wanted && !phonetic {
-				joined.Write(token)
+			if inside == "t" && !phonetic {
+				runs.Write(token)
+			} else if inside == "v" {
+				value.Write(token)
 			}
 		case xml.EndElement:
 			if token.Name.Local == element {
-				return strings.TrimSpace(joined.String()), isFormula, nil
+				return strings.TrimSpace(cmp.Or(runs.String(), value.String())), isFormula, nil
 			}
-			wanted, phonetic = false, phonetic && token.Name.Local != "rPh"
+			inside, phonetic = "", phonetic && token.Name.Local != "rPh"
 		}
 	}
 }

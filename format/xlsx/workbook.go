@@ -1,9 +1,11 @@
 // Package xlsx reads the cells of Excel workbooks, for package table to interpret. Numbers keep all their digits,
-// whatever the sheet shows, and a formula gives the value that was saved with it.
+// whatever the sheet shows, but one formatted as a percentage, a time or a date is spelled as such. A formula gives the
+// value that was saved with it.
 package xlsx
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"encoding/xml"
 	"fmt"
@@ -18,7 +20,7 @@ import (
 )
 
 const (
-	workbookPart = "xl/workbook.xml"
+	usualWorkbook, contentTypes = "xl/workbook.xml", "[Content_Types].xml"
 	// maxRatio is five times what the XML of a sheet of zeros packs by. Parsing XML is slow, so the general limit is too lax.
 	maxRatio, freeSize = 150, 16 << 20
 )
@@ -29,15 +31,15 @@ type Sheet struct {
 	table.Sheet
 }
 
-// Recognise reports whether a zip archive is a workbook.
+// Recognise reports whether a zip archive is a workbook, or some other Office document.
 func Recognise(r io.ReaderAt, size int64) bool {
 	archive, err := zip.NewReader(r, size)
-	return err == nil && find(archive, workbookPart) != nil
+	return err == nil && (find(archive, usualWorkbook) != nil || find(archive, contentTypes) != nil)
 }
 
 func find(archive *zip.Reader, name string) *zip.File {
 	for _, member := range archive.File {
-		if strings.EqualFold(member.Name, name) {
+		if strings.EqualFold(strings.TrimPrefix(strings.ReplaceAll(member.Name, `\`, "/"), "/"), name) {
 			return member
 		}
 	}
@@ -50,13 +52,23 @@ func Read(ctx context.Context, r io.ReaderAt, size int64) ([]Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &book{archive: archive, room: max(freeSize, maxRatio*uint64(size))}
-	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+	b := &book{archive: archive, room: max(freeSize, maxRatio*uint64(size)), epoch: time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)}
+	workbookPart := usualWorkbook
+	if find(archive, "_rels/.rels") != nil {
+		_, byType, err := b.relationships(ctx, "")
+		if err != nil {
+			return nil, err
+		}
+		workbookPart = cmp.Or(byType["officeDocument"], usualWorkbook)
+	}
+	if strings.HasSuffix(workbookPart, ".bin") || strings.HasPrefix(workbookPart, "word/") || strings.HasPrefix(workbookPart, "ppt/") {
+		return nil, dataset.Unsupported("this is an xlsb workbook, or a Word or PowerPoint document; save the table as xlsx or CSV")
+	}
 	var sheets []Sheet
 	var ids []string
 	err = b.elements(ctx, workbookPart, func(e xml.StartElement, _ *xml.Decoder) error {
 		if mac := attribute(e, "date1904"); mac == "1" || mac == "true" {
-			epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+			b.epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 		}
 		if state := attribute(e, "state"); e.Name.Local == "sheet" && (state == "" || state == "visible") {
 			sheets, ids = append(sheets, Sheet{Name: attribute(e, "name")}), append(ids, attribute(e, "id"))
@@ -66,19 +78,13 @@ func Read(ctx context.Context, r io.ReaderAt, size int64) ([]Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	parts, stringsPart := map[string]string{}, ""
-	err = b.elements(ctx, "xl/_rels/workbook.xml.rels", func(e xml.StartElement, _ *xml.Decoder) error {
-		target, absolute := strings.CutPrefix(attribute(e, "Target"), "/")
-		if !absolute {
-			target = path.Join("xl", target)
-		}
-		if parts[attribute(e, "Id")] = target; path.Base(attribute(e, "Type")) == "sharedStrings" {
-			stringsPart = target
-		}
-		return nil
-	})
-	if err == nil && stringsPart != "" {
-		err = b.readStrings(ctx, stringsPart)
+	parts, byType, err := b.relationships(ctx, workbookPart)
+	// Some writers list these parts and leave them out when they have nothing to say.
+	if part := byType["sharedStrings"]; err == nil && find(archive, part) != nil {
+		err = b.readStrings(ctx, part)
+	}
+	if part := byType["styles"]; err == nil && find(archive, part) != nil {
+		err = b.readStyles(ctx, part)
 	}
 	if err != nil {
 		return nil, err
@@ -88,7 +94,7 @@ func Read(ctx context.Context, r io.ReaderAt, size int64) ([]Sheet, error) {
 		if err != nil {
 			return nil, fmt.Errorf("sheet %s: %w", sheets[i].Name, err)
 		}
-		sheets[i].Sheet = table.Sheet{Chunks: []table.Chunk{rows}, Epoch: epoch}
+		sheets[i].Sheet = table.Sheet{Chunks: []table.Chunk{rows}, Epoch: b.epoch}
 	}
 	return sheets, nil
 }
@@ -96,9 +102,26 @@ func Read(ctx context.Context, r io.ReaderAt, size int64) ([]Sheet, error) {
 type book struct {
 	archive *zip.Reader
 	shared  []string
+	styles  []style
+	epoch   time.Time
 	// room is the bytes that may still be unpacked, and cells counts the cells so far, empty ones between others included.
 	room  uint64
 	cells int
+}
+
+// relationships returns the parts that a part refers to, by id and by the last word of their type. An empty name means the archive.
+func (b *book) relationships(ctx context.Context, part string) (byID, byType map[string]string, err error) {
+	byID, byType = map[string]string{}, map[string]string{}
+	folder, name := path.Split(part)
+	err = b.elements(ctx, folder+"_rels/"+name+".rels", func(e xml.StartElement, _ *xml.Decoder) error {
+		target, absolute := strings.CutPrefix(strings.ReplaceAll(attribute(e, "Target"), `\`, "/"), "/")
+		if !absolute {
+			target = path.Join(folder, target)
+		}
+		byID[attribute(e, "Id")], byType[path.Base(attribute(e, "Type"))] = target, target
+		return nil
+	})
+	return byID, byType, err
 }
 
 // elements visits the start of each element of a part. The visitor may read on to the element's end.

@@ -31,17 +31,21 @@ func Plain(s string) (float64, bool) {
 	return v, err == nil
 }
 
-// Number reads what [Plain] does, and numbers as spreadsheets show them: 0,5 or 1 234,5 or 1,234.5 or −3.
+// Number reads what [Plain] does, and numbers as spreadsheets show them: 0,5 or 1 234,5 or 1,234.5 or −3 or 5%.
 // A lone comma or point is taken as the decimal mark; [DecimalMark] tells where that is a guess.
 func Number(s string) (float64, bool) {
 	if v, ok := Plain(s); ok {
 		return v, true
 	}
-	plain, _, ok := respell(s)
+	s, percent := strings.CutSuffix(s, "%")
+	plain, _, ok := respell(strings.TrimRight(s, " \u00a0"))
 	if !ok {
 		return 0, false
 	}
 	v, ok := Plain(plain)
+	if percent {
+		v /= 100
+	}
 	return v, ok && !math.IsInf(v, 0)
 }
 

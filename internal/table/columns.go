@@ -78,6 +78,9 @@ func (t *Table) describeColumns(header []string) {
 		if balance < 0 {
 			c.content = words
 		}
+		if c.content == words && !c.exact && c.role != start && c.role != end && cell.IsTime(c.example) {
+			c.role = unknown // as for "measurement date"
+		}
 		if onlyMarks && c.example != "" && c.role != flag {
 			c.content, c.role, c.exact = words, remark, true
 		} else if c.role == medium && c.content == numbers && c.example != "" && !strings.EqualFold(c.header, "kind") || c.role == height && c.content == words && !isReading(strings.TrimRight(c.example, " m")) {
@@ -109,6 +112,8 @@ type plan struct {
 	labels [roles][]*column
 	// chosen says that the readings are one column of several that the user might have named.
 	chosen bool
+	// statedUnit is that of a column of readings which is not read.
+	statedUnit string
 }
 
 func (p *plan) one(r role) *column {
@@ -213,18 +218,14 @@ func (t *Table) assign(columns []column) (*plan, error) {
 			p.labels[c.role] = append(p.labels[c.role], c)
 		}
 	}
-	named := len(p.labels[start])+len(p.labels[moment]) > 0
+	var dates []*column
 	for j := range columns {
 		c := &columns[j]
 		identifies := strings.EqualFold(c.header, "id") || strings.EqualFold(c.header, "name") || strings.EqualFold(c.header, "code")
 		switch {
 		case c.role != unknown, c.content == nothing && c.header == "":
-		case c.content == words && cell.IsTime(c.example) && !named && p.one(start) == nil:
-			p.labels[start] = []*column{c}
 		case c.content == words && cell.IsTime(c.example):
-			if !named && p.one(end) == nil {
-				p.labels[end] = []*column{c}
-			}
+			dates = append(dates, c)
 		case identifies || c.content == words && j == 0 && len(columns) > 1 && !strings.ContainsAny(c.example[:1], "*#"):
 			if p.one(station) == nil {
 				p.labels[station] = []*column{c}
@@ -234,6 +235,9 @@ func (t *Table) assign(columns []column) (*plan, error) {
 		default:
 			p.labels[remark] = append(p.labels[remark], c)
 		}
+	}
+	if err := p.placeDates(dates); err != nil {
+		return nil, err
 	}
 	for _, r := range [...]role{value, station, lon, lat, height, duration, sigma, limit, medium, species, unit} {
 		if err := p.keepBest(r); err != nil {

@@ -117,7 +117,7 @@ func (t *Table) numericHeader(first, second row) []string {
 		previous := 0.0
 		for j, s := range cells {
 			day, _ := cell.Number(s)
-			if !isDayNumber(day) || day <= previous || j > 0 && day > previous+31 {
+			if !isDayNumber(day) || day < previous || j > 0 && day > previous+31 {
 				return j
 			}
 			previous = day
@@ -129,6 +129,13 @@ func (t *Table) numericHeader(first, second row) []string {
 		header := slices.Clone(first.cells[:margin+count])
 		if len(second.cells) > len(header) && second.cells[len(header)] != "" {
 			header = append(header, "value")
+		}
+		if len(slices.Compact(slices.Clone(header[margin:margin+count]))) < count {
+			// Runs that start together, from several places or heights, are no steps in time.
+			for j := range count {
+				header[margin+j] = "run " + strconv.Itoa(j+1)
+			}
+			header[len(header)-1] = "value"
 		}
 		return header
 	}

@@ -10,16 +10,27 @@ import (
 	"github.com/retrodict/retrodict/internal/cell"
 )
 
-// readKinds fills Kind if a column speaks of it, and Unit if all readings share one.
 func (b *body) readKinds(m *dataset.Measurements) (err error) {
 	if m.Unit, err = b.headerUnit(); err != nil {
 		return err
 	}
-	media, named, units := unify(b.one(medium), mediumOf), unify(b.one(species), cell.SpeciesKey), unify(b.one(unit), cell.UnitKey)
+	var cells [3][]string
+	for i, r := range [...]role{medium, species, unit} {
+		if c := b.one(r); c != nil {
+			cells[i] = c.cells
+		}
+	}
+	return SetKinds(m, cells[0], cells[1], cells[2])
+}
+
+// SetKinds fills Kind from the readings' media, species and units, each of which may be nil and is overwritten.
+// It leaves Unit set only if all readings share one.
+func SetKinds(m *dataset.Measurements, media, named, units []string) error {
+	media, named, units = unify(media, mediumOf), unify(named, cell.SpeciesKey), unify(units, cell.UnitKey)
 	if media == nil && named == nil && units == nil {
 		return nil
 	}
-	m.Kind = make([]dataset.Kind, len(b.lines))
+	m.Kind = make([]dataset.Kind, max(len(media), len(named), len(units)))
 	for i, s := range media {
 		m.Kind[i].Medium = mediumOf(s)
 	}
@@ -32,7 +43,7 @@ func (b *body) readKinds(m *dataset.Measurements) (err error) {
 		}
 	}
 	if units != nil {
-		if err := b.completeKinds(m); err != nil {
+		if err := completeKinds(m); err != nil {
 			return err
 		}
 	}
@@ -43,7 +54,7 @@ func (b *body) readKinds(m *dataset.Measurements) (err error) {
 }
 
 // completeKinds gives a row that leaves its unit or its medium empty that of the rows which it otherwise agrees with.
-func (b *body) completeKinds(m *dataset.Measurements) error {
+func completeKinds(m *dataset.Measurements) error {
 	const several = "\x00"
 	agree := func(known, s string) string {
 		if known != "" && s != "" && known != s {
@@ -64,7 +75,11 @@ func (b *body) completeKinds(m *dataset.Measurements) error {
 			k.Unit = cmp.Or(unitOf[*k], unitOf[dataset.Kind{Medium: k.Medium}], m.Unit)
 		}
 		if k.Unit == several {
-			return b.fault(i, b.one(unit), "the unit is missing, and the other rows have several; fill it in")
+			place := fmt.Sprint("reading ", i+1)
+			if m.Line != nil {
+				place = fmt.Sprint("line ", m.Line[i])
+			}
+			return dataset.Malformed("%s: the unit is missing, and the other readings have several; fill it in", place)
 		}
 		if k.Medium == "" && mediumOfUnit[k.Unit] != several {
 			k.Medium = mediumOfUnit[k.Unit]
@@ -73,25 +88,22 @@ func (b *body) completeKinds(m *dataset.Measurements) error {
 	return nil
 }
 
-// unify returns a column's cells, each in the first spelling that has its key, or nil if all are empty.
-func unify(c *column, key func(string) string) []string {
-	if c == nil {
-		return nil
-	}
+// unify returns the cells, each in the first spelling that has its key, or nil if all are empty.
+func unify(cells []string, key func(string) string) []string {
 	spellings, first := map[string]string{}, map[string]string{}
-	for i, s := range c.cells {
+	for i, s := range cells {
 		spelling, seen := spellings[s]
 		if !seen && !cell.Missing(s) {
 			own := unescape(strings.Clone(s))
 			spelling = cmp.Or(first[key(own)], own)
 			spellings[s], first[key(own)] = spelling, spelling
 		}
-		c.cells[i] = spelling
+		cells[i] = spelling
 	}
 	if len(first) == 0 {
 		return nil
 	}
-	return c.cells
+	return cells
 }
 
 // mediumOf returns the medium that a cell names, in lower case if it is none of the usual three.
@@ -114,7 +126,7 @@ func mediumOf(s string) string {
 
 // headerUnit returns the unit that the header of the readings gives.
 func (b *body) headerUnit() (string, error) {
-	found := ""
+	found := b.statedUnit
 	if c := b.one(value); c != nil {
 		_, found = splitUnit(c.header)
 	}

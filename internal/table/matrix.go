@@ -58,8 +58,11 @@ func (t *Table) checkOneColumn() error {
 	return nil
 }
 
-// spellHeader writes out a header that is a spreadsheet's day number.
+// spellHeader writes out a header that is a spreadsheet's date or day number.
 func (t *Table) spellHeader(header string) string {
+	if date, err := cell.ParseTime(header); t.sheet.Separator == 0 && err == nil {
+		return cell.Stamp(date)
+	}
 	day, _ := cell.Number(header)
 	if !isDayNumber(day) {
 		return strings.Clone(header)

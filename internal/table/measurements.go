@@ -34,7 +34,10 @@ func (t *Table) Measurements(ctx context.Context, name string) (*dataset.Measure
 
 // Labels reads what the table says about its rows, and no readings.
 func (t *Table) Labels(ctx context.Context) (*dataset.Measurements, error) {
-	columns := slices.Clone(t.columns)
+	columns, statedUnit := slices.Clone(t.columns), ""
+	if p, err := t.planReadings(""); err == nil {
+		_, statedUnit = splitUnit(p.one(value).header)
+	}
 	for j, c := range columns {
 		if c.role == value || c.role == sigma || c.role == limit || c.role == flag {
 			columns[j].role, columns[j].exact = remark, true
@@ -44,7 +47,7 @@ func (t *Table) Labels(ctx context.Context) (*dataset.Measurements, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.matrix = nil
+	p.matrix, p.statedUnit = nil, statedUnit
 	b, err := t.read(ctx, p)
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -50,8 +51,11 @@ func splitUnit(header string) (name, unit string) {
 	return header, ""
 }
 
+// camelHump finds where a word begins in "sampleStartTime".
+var camelHump = regexp.MustCompile(`([a-z]{2})([A-Z])`)
+
 func wordsOf(name string) []string {
-	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(strings.ToLower(camelHump.ReplaceAllString(name, "$1 $2")), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 // roleOf returns the role that a header names. It is not exact when only one of the header's words does.
@@ -79,6 +83,11 @@ func roleOf(header string) (r role, exact bool) {
 	if r := exactRole(strings.Join(words, "")); r != unknown {
 		return r, true
 	}
+	if slices.ContainsFunc(words, isClerical) && slices.ContainsFunc(words, func(word string) bool {
+		return word == "at" || word == "on" || slices.Contains([]role{moment, start, end, duration}, exactRole(word))
+	}) {
+		return remark, true
+	}
 	// "Station latitude" is a latitude, and "uncertainty of activity" an uncertainty.
 	for _, r := range [...]role{unit, limit, sigma, flag, lon, lat, end, start, duration, value} {
 		if slices.ContainsFunc(words, func(word string) bool {
@@ -90,6 +99,13 @@ func roleOf(header string) (r role, exact bool) {
 	return unknown, false
 }
 
+// isClerical reports whether a word speaks of what was done with a sample after it was taken.
+func isClerical(word string) bool {
+	return slices.ContainsFunc([]string{"upload", "receiv", "receipt", "creat", "updat", "modif", "sent", "transmi", "submi", "insert", "import", "export",
+		"process", "analy", "counting", "counted", "report", "publi", "entered", "validat", "download", "ingest", "server", "sync"},
+		func(stem string) bool { return strings.HasPrefix(word, stem) })
+}
+
 func exactRole(name string) role {
 	switch name {
 	case "value", "values", "val", "y", "reading", "readings", "measurement", "measurements", "measured", "measuredvalue", "meas",
@@ -97,7 +113,7 @@ func exactRole(name string) role {
 		"activityconcentration", "dose", "doserate", "deposition", "estimate", "messwert", "wert", "valeur", "valor":
 		return value
 	case "station", "stations", "stationid", "stationname", "stationcode", "stationno", "stationnumber", "stn", "stnid", "site", "siteid",
-		"sitename", "sitecode", "location", "locationid", "locationname", "locality", "receptor", "sensor", "sensorid", "detector", "place":
+		"sitename", "sitecode", "location", "locationid", "locationname", "locality", "receptor", "sensor", "sensorid", "detector", "place", "entity":
 		return station
 	case "lon", "long", "lng", "longitude", "longitudes", "lons":
 		return lon
@@ -109,10 +125,12 @@ func exactRole(name string) role {
 	case "kind", "medium", "sampletype", "measurementtype", "quantity":
 		return medium
 	case "start", "starttime", "startdate", "startdatetime", "startdateandtime", "timestart", "datestart", "tstart", "begin", "begintime",
-		"begindate", "from", "datefrom", "timefrom", "fromdate", "fromtime", "started", "collectstart":
+		"begindate", "from", "datefrom", "timefrom", "fromdate", "fromtime", "started", "collectstart",
+		"von", "beginn", "anfang", "debut", "début", "inicio", "dateon", "timeon":
 		return start
 	case "end", "endtime", "enddate", "enddatetime", "enddateandtime", "timeend", "dateend", "tend", "stop", "stoptime", "stopdate", "finish",
-		"to", "dateto", "timeto", "todate", "totime", "until", "ended", "collectstop":
+		"to", "dateto", "timeto", "todate", "totime", "until", "ended", "collectstop",
+		"bis", "ende", "fin", "dateoff", "timeoff":
 		return end
 	case "time", "times", "date", "datetime", "dateandtime", "timestamp":
 		return moment
@@ -121,11 +139,11 @@ func exactRole(name string) role {
 	case "sigma", "σ", "1sigma", "2sigma", "1σ", "2σ", "uncertainty", "unc", "uncert", "error", "err", "sd", "std", "stdev", "stddev",
 		"standarddeviation", "standarderror", "standarduncertainty", "stderr":
 		return sigma
-	case "limit", "detectionlimit", "limitdetection", "detlimit", "lod", "lld", "dl", "mdl", "mda", "mdc":
+	case "limit", "detectionlimit", "limitdetection", "detlimit", "lod", "lld", "dl", "mdl", "mda", "mdc", "mdcvalue", "mdavalue":
 		return limit
 	case "flag", "qualifier", "below", "belowlimit", "belowlod", "belowdetectionlimit", "censored", "lessthan", "nondetect", "above", "abovelimit", "saturated":
 		return flag
-	case "species", "nuclide", "radionuclide", "isotope", "pollutant":
+	case "species", "nuclide", "radionuclide", "isotope", "pollutant", "metric":
 		return species
 	case "unit", "units":
 		return unit
@@ -147,12 +165,16 @@ const (
 	Times   = "times"
 	Sigma   = "sigma"
 	Limit   = "limit"
+	Medium  = "kind"
+	Species = "species"
+	Unit    = "unit"
 )
 
 // ArrayRole returns what an array would hold if it were a column with this name, or "".
 func ArrayRole(name string) string {
 	if r, exact := roleOf(name); exact {
-		return [roles]string{value: Value, station: Station, lon: Lon, lat: Lat, height: Height, start: Start, end: End, moment: Times, sigma: Sigma, limit: Limit}[r]
+		return [roles]string{value: Value, station: Station, lon: Lon, lat: Lat, height: Height, start: Start, end: End, moment: Times, sigma: Sigma, limit: Limit,
+			medium: Medium, species: Species, unit: Unit}[r]
 	}
 	return ""
 }

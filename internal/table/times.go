@@ -26,11 +26,38 @@ func (b *body) timeColumns(r role) (found timeColumns) {
 		if isClock := strings.Index(c.example, ":") > 0 && strings.Index(c.example, ":") < 3 ||
 			isNumber && hasPartner && (b.table.sheet.Separator == 0 && number <= 1 || len(c.example) == 4 && len(columns) > 1); isClock {
 			found.clock = cmp.Or(found.clock, c)
-		} else if found.day == nil || c.exact && !found.day.exact {
+		} else if found.day == nil || c.exact && !found.day.exact ||
+			c.exact == found.day.exact && strings.Contains(c.example, ":") && !strings.Contains(found.day.example, ":") {
 			found.day = c
 		}
 	}
 	return found
+}
+
+// placeDates finds the sampling period among columns of dates whose headers are not known, if no header gives its start.
+func (p *plan) placeDates(dates []*column) error {
+	dates = slices.DeleteFunc(dates, func(c *column) bool { return slices.ContainsFunc(wordsOf(c.header), isClerical) })
+	if len(dates) == 0 || p.one(start) != nil || p.one(moment) != nil {
+		return nil
+	}
+	taken := slices.DeleteFunc(slices.Clone(dates), func(c *column) bool {
+		return !slices.ContainsFunc([]string{"captur", "measur", "observ", "record", "acqui", "sampl", "collect"},
+			func(stem string) bool { return strings.Contains(strings.ToLower(c.header), stem) })
+	})
+	const numerals = "0123456789"
+	switch {
+	case len(dates) == 1:
+		p.labels[start] = dates
+	case len(taken) == 1:
+		p.labels[start] = taken
+	case strings.Trim(dates[0].header, numerals) == strings.Trim(dates[1].header, numerals): // t1 and t2, or no headers
+		if p.labels[start] = dates[:1]; p.one(end) == nil {
+			p.labels[end] = dates[1:2]
+		}
+	default:
+		return fmt.Errorf(`%s and %s both hold dates, and it is unclear when the sample was taken; call its times "start" and "end"`, dates[0], dates[1])
+	}
+	return nil
 }
 
 // readTimes fills Start and End. With only one of them and no duration, the samples are instants.

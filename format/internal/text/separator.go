@@ -101,7 +101,7 @@ func headerHas(lines []string, separator string) bool {
 }
 
 func isNumber(s string) bool {
-	_, ok := cell.Number(strings.TrimLeft(s, "< "))
+	_, ok := cell.Number(strings.TrimLeft(s, "<> "))
 	return ok
 }
 

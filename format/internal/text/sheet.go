@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -20,11 +21,12 @@ import (
 // chunkSize is the bytes that one task parses.
 const chunkSize = 1 << 16
 
-// Decode returns the text in UTF-8, or in UTF-16 with a byte-order mark. It may share data, which must not change afterwards.
+// Decode returns the text in UTF-8, in UTF-16 with a byte-order mark, or else in Windows-1252, which gives each byte of any
+// other code page a letter of its own. It may share data, which must not change afterwards.
 func Decode(data []byte) (string, error) {
 	if !utf8.Valid(data) {
 		var err error
-		if data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data); err != nil {
+		if data, _, err = transform.Bytes(unicode.BOMOverride(charmap.Windows1252.NewDecoder()), data); err != nil {
 			return "", err
 		}
 	}
@@ -179,7 +181,7 @@ func splitAtSpaces(cells []string, line string) []string {
 			at++
 		}
 		s, last := line[from:at], len(cells)-1
-		if isClock := len(s) >= 4 && (s[1] == ':' || s[2] == ':'); last >= 0 && (cells[last] == "<" || isClock && isDay(cells[last])) {
+		if isClock := len(s) >= 4 && (s[1] == ':' || s[2] == ':'); last >= 0 && (cells[last] == "<" || cells[last] == ">" || isClock && isDay(cells[last])) {
 			cells[last] = line[previous:at]
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format"
 	"github.com/retrodict/retrodict/internal/cell"
+	"github.com/retrodict/retrodict/internal/english"
 )
 
 // addTable shows a table as a matrix with its labels or, if it is none, as measurements.
@@ -27,7 +28,7 @@ func (n *inspection) addTable(ctx context.Context, file *format.File, name strin
 	} else if err := n.addArray(ctx, part("matrix"), matrix); err != nil {
 		return err
 	}
-	for i, values := range [...][]float64{labels.Value, labels.Lon, labels.Lat, labels.Sigma, labels.Limit} {
+	for i, values := range [...][]float64{labels.Value, labels.Lon, labels.Lat, labels.Height, labels.Sigma, labels.Limit} {
 		if values == nil {
 			continue
 		}
@@ -35,7 +36,7 @@ func (n *inspection) addTable(ctx context.Context, file *format.File, name strin
 		if i == 0 {
 			column.Unit = labels.Unit
 		}
-		if err := n.addArray(ctx, part([...]string{"value", "lon", "lat", "sigma", "limit"}[i]), column); err != nil {
+		if err := n.addArray(ctx, part([...]string{"value", "lon", "lat", "height", "sigma", "limit"}[i]), column); err != nil {
 			return err
 		}
 	}
@@ -43,7 +44,7 @@ func (n *inspection) addTable(ctx context.Context, file *format.File, name strin
 	if matrix != nil && matrix.Columns != nil {
 		n.addFact(part("columns"), "%s", firstFew(matrix.Columns))
 	}
-	for i, names := range [...][]string{labels.Station, labels.Species} {
+	for i, names := range [...][]string{labels.Station, labels.SpeciesNames()} {
 		if distinct := slices.Compact(slices.Sorted(slices.Values(names))); len(distinct) > 0 {
 			n.addFact(part([...]string{"stations", "species"}[i]), "%d: %s", len(distinct), firstFew(distinct))
 		}
@@ -56,8 +57,22 @@ func (n *inspection) addTable(ctx context.Context, file *format.File, name strin
 			n.addFact(part("times"), "%s to %s", cell.Stamp(first), cell.Stamp(last))
 		}
 	}
-	if below := slices.DeleteFunc(slices.Clone(labels.Below), func(is bool) bool { return !is }); len(below) > 0 {
-		n.addFact(part("below limit"), "%d of %d readings", len(below), len(labels.Below))
+	for i, marked := range [...][]bool{labels.Below, labels.Above} {
+		if bounds := slices.DeleteFunc(slices.Clone(marked), func(is bool) bool { return !is }); len(bounds) > 0 {
+			n.addFact(part([...]string{"below limit", "above limit"}[i]), "%d of %d readings", len(bounds), len(marked))
+		}
+	}
+	if kinds, of := labels.Kinds(len(labels.Kind)); len(kinds) > 1 {
+		counts := make([]int, len(kinds))
+		for _, k := range of {
+			counts[k]++
+		}
+		for k, kind := range kinds {
+			n.addFact(part("kind"), "%s: %s", strings.Join(strings.Fields(kind.Medium+" "+kind.Species+" "+kind.Unit), " "), english.Count(counts[k], "reading"))
+		}
+	}
+	for _, warning := range labels.Warnings {
+		n.addFact(part("warning"), "%s", warning)
 	}
 	return nil
 }
