@@ -11,6 +11,7 @@ import (
 	"github.com/retrodict/retrodict/format/netcdf"
 	"github.com/retrodict/retrodict/format/npy"
 	"github.com/retrodict/retrodict/format/picture"
+	"github.com/retrodict/retrodict/format/srm"
 	"github.com/retrodict/retrodict/format/xlsx"
 )
 
@@ -43,8 +44,11 @@ func (f *File) detect(ctx context.Context, source *io.SectionReader) error {
 	case netcdf.Recognise(start), begins("MATLAB 7.3"):
 		return f.openNetCDF(ctx, source, start)
 	case cdump.Recognise(start):
-		run, err := cdump.Open(ctx, source)
-		return f.adopt("HYSPLIT cdump")(grids{run}, err)
+		forward, backward, err := cdump.Open(ctx, source)
+		return f.adopt("HYSPLIT cdump")(grids{forward, backward}, err)
+	case srm.Recognise(start):
+		backward, err := srm.Read(ctx, source)
+		return f.adopt("SRM")(grids{nil, backward}, err)
 	case matlab.Recognise(start), begins("MATLAB 5.0 MAT-file"):
 		return f.adopt("MAT")(matlab.Open(ctx, source, size))
 	case isPicture:

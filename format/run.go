@@ -4,17 +4,28 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/flexpart"
+	"github.com/retrodict/retrodict/format/footprint"
 	"github.com/retrodict/retrodict/format/netcdf"
 )
 
-// ErrRun says that a transport run was given where an array is needed.
-var ErrRun = errors.New("this is the grid of a transport run; make a matrix of such files with: retrodict matrix GRID... --at MEASUREMENTS")
+var (
+	// ErrRun says that a transport run was given where an array is needed.
+	ErrRun = errors.New("this is the grid of a transport run; make a matrix of such files with: retrodict matrix GRID... --at MEASUREMENTS")
+	// ErrBackward and ErrForward say that a run goes the other way than is needed.
+	ErrBackward = errors.New("this is a backward run, from a sample, where forward runs from the source are needed")
+	ErrForward  = errors.New("this is a forward run, from a source; give backward runs, one for each sample")
+)
 
-// grids is the content of a file that holds nothing but a transport run.
-type grids struct{ run *dataset.Run }
+// grids is the content of a file that holds nothing but a transport run. One of the two is set.
+type grids struct {
+	forward  *dataset.Run
+	backward *dataset.Backward
+}
 
 func (grids) Variables() []dataset.Variable { return []dataset.Variable{{Type: dataset.Other}} }
 
@@ -22,26 +33,76 @@ func (grids) Read(context.Context, string) (*dataset.Array, error) {
 	return nil, ErrRun
 }
 
-// IsRun reports whether the file is the gridded output of HYSPLIT or FLEXPART.
+// IsRun reports whether the file is the gridded output of a transport model, forward or backward.
 func (f *File) IsRun() bool {
 	if file, ok := f.content.(*netcdf.File); ok {
-		return flexpart.Recognise(file)
+		return flexpart.Recognise(file) || footprint.Recognise(file)
 	}
 	_, ok := f.content.(grids)
 	return ok
 }
 
-// Run returns the transport run in the file. Its fields can be read until the file is closed.
-func (f *File) Run(ctx context.Context) (*dataset.Run, error) {
-	switch content := f.content.(type) {
-	case grids:
-		return content.run, nil
-	case *netcdf.File:
-		run, err := flexpart.Open(ctx, content)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", f.Path, err)
-		}
-		return run, nil
+// IsBackward reports whether the file is a transport run that went back in time.
+func (f *File) IsBackward() bool {
+	if file, ok := f.content.(*netcdf.File); ok {
+		return flexpart.Recognise(file) && flexpart.IsBackward(file) || footprint.Recognise(file)
 	}
-	return nil, fmt.Errorf("%s: this is %s, not a transport run; give HYSPLIT cdump or FLEXPART NetCDF files", f.Path, f.Format)
+	content, _ := f.content.(grids)
+	return content.backward != nil
+}
+
+// Run returns the forward run in the file. Its fields can be read until the file is closed.
+func (f *File) Run(ctx context.Context) (run *dataset.Run, err error) {
+	switch err = f.checkRun("give HYSPLIT cdump or FLEXPART NetCDF files"); {
+	case err != nil:
+	case f.IsBackward():
+		err = ErrBackward
+	default:
+		if content, ok := f.content.(grids); ok {
+			return content.forward, nil
+		}
+		run, err = flexpart.Open(ctx, f.content.(*netcdf.File))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Path, err)
+	}
+	return run, nil
+}
+
+// Backward returns the backward run in the file. Its fields can be read until the file is closed.
+func (f *File) Backward(ctx context.Context) (run *dataset.Backward, err error) {
+	file, isNetCDF := f.content.(*netcdf.File)
+	switch err = f.checkRun("give FLEXPART NetCDF, SRM, HYSPLIT cdump, STILT or NAME files, or name the axes of a bare array"); {
+	case err != nil:
+	case !f.IsBackward():
+		err = ErrForward
+	case !isNetCDF:
+		run = f.content.(grids).backward
+	case footprint.Recognise(file):
+		run, err = footprint.Open(ctx, file, filepath.Base(f.Path))
+	default:
+		run, err = flexpart.OpenBackward(ctx, file)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Path, err)
+	}
+	return run, nil
+}
+
+// checkRun refuses what is no run, and grids that are not of true longitude and latitude.
+func (f *File) checkRun(advice string) error {
+	if file, ok := f.content.(*netcdf.File); ok {
+		has := func(names ...string) bool {
+			return slices.ContainsFunc(file.Variables(), func(v dataset.Variable) bool { return slices.Contains(names, v.Name) })
+		}
+		if has("rotated_pole", "rotated_latitude_longitude", "rlon") {
+			return dataset.Unsupported("the grid has a rotated pole, as FLEXPART-COSMO's does; interpolate it to true longitude and latitude, for example with cdo remapbil")
+		} else if has("XLONG", "XLONG_CORNER") {
+			return dataset.Unsupported("the grid is in a map projection, as FLEXPART-WRF's is; interpolate it to longitude and latitude, in the layout of FLEXPART's own NetCDF files")
+		}
+	}
+	if !f.IsRun() {
+		return fmt.Errorf("this is %s, not a transport run; %s", f.Format, advice)
+	}
+	return nil
 }

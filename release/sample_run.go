@@ -37,7 +37,7 @@ func (s *sampler) addRun(ctx context.Context, run *dataset.Run, path string) err
 	if end.After(s.output.End) {
 		s.output.End = end
 	}
-	shares := s.shares(periods)
+	shares, before := s.shares(periods), len(s.columns)
 	for r, release := range run.Releases {
 		if indexOfSpecies(s.offered, release.Species) < 0 {
 			s.offered = append(s.offered, release.Species)
@@ -72,7 +72,19 @@ func (s *sampler) addRun(ctx context.Context, run *dataset.Run, path string) err
 				column.final[i] = valueAt(i)
 			}
 		}
-		s.columns = append(s.columns, column)
+		k := slices.IndexFunc(s.columns[before:], func(c sampledColumn) bool { return c.Species == release.Species && c.Period == release.Period })
+		if k < 0 {
+			s.columns = append(s.columns, column)
+			continue
+		}
+		// Points that share a period count as one release.
+		sum := &s.columns[before+k]
+		share := amount / (sum.Amount + amount)
+		for i := range sum.values {
+			sum.values[i] += share * (column.values[i] - sum.values[i])
+			sum.final[i] += share * (column.final[i] - sum.final[i])
+		}
+		sum.Amount += amount
 	}
 	return nil
 }

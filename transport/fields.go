@@ -79,33 +79,42 @@ func meanOf(runs []Field) Field {
 	if len(runs) == 1 {
 		return runs[0]
 	}
-	return sumOf(runs, slices.Repeat([]float64{1 / float64(len(runs))}, len(runs)))
-}
-
-// sumOf returns a weighted sum of fields, whose planes may come in any order and repeat.
-func sumOf(fields []Field, weights []float64) (sum Field) {
-	type term struct {
-		Plane
-		weight float32
-	}
 	var terms []term
-	for k, field := range fields {
+	for _, field := range runs {
 		for _, plane := range field {
-			terms = append(terms, term{plane, float32(weights[k])})
+			terms = append(terms, term{plane, 1 / float64(len(runs))})
 		}
 	}
+	return sumOf(terms)
+}
+
+// term is a multiple of a plane.
+type term struct {
+	Plane
+	weight float64
+}
+
+// sumOf adds up planes, which may come in any order and repeat.
+func sumOf(terms []term) (sum Field) {
 	slices.SortStableFunc(terms, func(a, b term) int { return comparePlanes(a.Plane, b.Plane) })
 	for _, t := range terms {
 		if len(sum) == 0 || comparePlanes(sum[len(sum)-1], t.Plane) != 0 {
 			sum = append(sum, Plane{Step: t.Step, Layer: t.Layer})
 		}
-		sum[len(sum)-1].add(t.Plane, t.weight)
+		sum[len(sum)-1].add(t.Plane, float32(t.weight))
 	}
 	return sum
 }
 
-// add merges a multiple of another plane into this one, in memory of its own.
+// add merges a multiple of another plane into this one. Cells may be shared, and are never written to.
 func (p *Plane) add(other Plane, weight float32) {
+	if p.Cells == nil {
+		p.Cells, p.Values = other.Cells, make([]float32, len(other.Values))
+		for k, value := range other.Values {
+			p.Values[k] = weight * value
+		}
+		return
+	}
 	room := max(len(p.Cells), len(other.Cells))
 	cells, values, i := make([]int32, 0, room), make([]float32, 0, room), 0
 	for k, cell := range other.Cells {

@@ -20,6 +20,8 @@ type Grid struct {
 	Tops []float64
 	// Steps are the periods of release, oldest first. They are nil where the release is steady: there is then one step, and its amount is a rate.
 	Steps []dataset.Period
+	// Undated says that the steps have no dates: step k is then the hour from [dataset.UndatedTime] of k.
+	Undated bool
 }
 
 // Cells returns the number of cells in a layer.

@@ -1,4 +1,4 @@
-// Package cdump reads HYSPLIT's binary concentration grids, packed or not.
+// Package cdump reads HYSPLIT's binary concentration grids, forward or backward, packed or not.
 package cdump
 
 import (
@@ -92,18 +92,23 @@ func (f *file) list() record {
 	return r[4:]
 }
 
-// Open reads the header and finds the fields. The run has one release a pollutant, of unknown amount and length,
-// and goes on reading source.
-func Open(ctx context.Context, source *io.SectionReader) (*dataset.Run, error) {
+// Open reads the header and finds the fields, and returns a forward run or a backward one, which goes on reading source.
+// It has one release, or one receptor, for each pollutant, of unknown amount and length.
+func Open(ctx context.Context, source *io.SectionReader) (*dataset.Run, *dataset.Backward, error) {
 	f := &file{source: source}
 	f.readHeader()
+	backward := false
 	for f.offset < source.Size() && f.err == nil {
 		start, stop := f.next(6), f.next(6)
 		period := dataset.Period{Start: start.time(start.int(4)), End: stop.time(stop.int(4))}
-		if period.End.Before(period.Start) && f.err == nil {
-			return nil, dataset.Unsupported("this is a backward run; give forward runs, one for each release period")
+		if backward = backward || period.Length() < 0; backward {
+			period.Start, period.End = period.End, period.Start
 		}
-		f.require(len(f.run.Periods) == 0 || !period.Start.Before(f.run.Periods[len(f.run.Periods)-1].End), "the periods overlap")
+		if before := f.run.Periods; len(before) > 0 {
+			last := before[len(before)-1]
+			f.require(backward && !period.End.After(last.Start) || !backward && !period.Start.Before(last.End), "the periods overlap")
+		}
+		f.require(!backward || period.Length() > 0, "a period of a backward run has no length")
 		f.run.Periods = append(f.run.Periods, period)
 		for i := 0; i < len(f.run.Releases)*len(f.levels) && f.err == nil; i++ {
 			field := f.skip()
@@ -112,32 +117,40 @@ func Open(ctx context.Context, source *io.SectionReader) (*dataset.Run, error) {
 			f.fields = append(f.fields, field)
 		}
 		if ctx.Err() != nil {
-			return nil, ctx.Err()
+			return nil, nil, ctx.Err()
 		}
 	}
 	if f.err != nil {
-		return nil, f.err
+		return nil, nil, f.err
 	}
 	if len(f.run.Periods) == 0 {
-		return nil, dataset.Malformed("the cdump file ends after its header; check that the run finished")
+		return nil, nil, dataset.Malformed("the cdump file ends after its header; check that the run finished")
+	}
+	if backward {
+		run, err := f.backward()
+		return nil, run, err
 	}
 	f.run.Field = f.field
-	return &f.run, nil
+	return &f.run, nil, nil
 }
 
 func (f *file) readHeader() {
 	first := f.next(8)
 	f.packed = first.int(7) == 1
 	f.require(first.int(6) > 0, "there is no release")
-	var begins time.Time
+	var release dataset.Release
 	for i := 0; i < first.int(6) && f.err == nil; i++ {
 		location, minute := f.next(7), 0
 		if len(location) >= 32 {
 			minute = location.int(7)
 		}
-		if t := location.time(minute); i == 0 || t.Before(begins) {
-			begins = t
+		// Coordinates lose the digits that float32 added.
+		lon, lat, height := math.Round(location.float(5)*1e4)/1e4, math.Round(location.float(4)*1e4)/1e4, math.Round(location.float(6)*1e2)/1e2
+		next := dataset.Release{Period: dataset.Period{Start: location.time(minute)}, Lon: lon, Lat: lat, Bottom: height, Top: height}
+		if i == 0 {
+			release = next
 		}
+		release = release.Merged(next)
 	}
 	grid := f.next(6)
 	f.run.Lat = dataset.Axis{Count: grid.int(0), Step: grid.float(2), First: grid.float(4)}
@@ -158,37 +171,80 @@ func (f *file) readHeader() {
 		}
 	}
 	for name := range slices.Chunk(f.list(), 4) {
-		f.run.Releases = append(f.run.Releases, dataset.Release{Species: strings.Trim(string(name), " \x00"), Period: dataset.Period{Start: begins}})
+		release.Tracer = dataset.Tracer{Species: strings.Trim(string(name), " \x00"), Decay: math.NaN()}
+		f.run.Releases = append(f.run.Releases, release)
 	}
 }
 
-func (f *file) field(ctx context.Context, release, period, layer int, cells []int) ([]float64, error) {
+// each visits the values of one field.
+func (f *file) each(ctx context.Context, release, period, layer int, visit func(cell int, value float64)) error {
 	level := layer
 	if f.run.HasDeposition {
 		level++
 	}
 	data, err := raw.ReadAll(ctx, f.fields[(period*len(f.run.Releases)+release)*len(f.levels)+level])
 	if err != nil {
-		return nil, err
+		return err
 	}
-	r, values := record(data), make([]float64, len(cells))
+	r := record(data)
 	if r.int(1) != f.levels[level] || f.packed && r.int(2) != (len(r)-12)/8 {
-		return nil, dataset.Malformed("a field of period %d has the wrong level or length; copy the file or run HYSPLIT again", period+1)
+		return dataset.Malformed("a field of period %d has the wrong level or length; copy the file or run HYSPLIT again", period+1)
 	}
 	if !f.packed {
-		for k, number := range cells {
-			values[k] = r.float(2 + number)
+		for number := range len(r)/4 - 2 {
+			if value := r.float(2 + number); value != 0 {
+				visit(number, value)
+			}
 		}
-		return values, nil
+		return nil
 	}
 	for entry := range slices.Chunk(r[12:], 8) {
 		i, j := int(binary.BigEndian.Uint16(entry))-1, int(binary.BigEndian.Uint16(entry[2:]))-1
 		if i < 0 || i >= f.run.Lon.Count || j < 0 || j >= f.run.Lat.Count {
-			return nil, dataset.Malformed("a value of period %d lies off the grid; copy the file or run HYSPLIT again", period+1)
+			return dataset.Malformed("a value of period %d lies off the grid; copy the file or run HYSPLIT again", period+1)
 		}
-		if k, wanted := slices.BinarySearch(cells, j*f.run.Lon.Count+i); wanted {
-			values[k] = entry.float(1)
-		}
+		visit(j*f.run.Lon.Count+i, entry.float(1))
 	}
-	return values, nil
+	return nil
+}
+
+func (f *file) field(ctx context.Context, release, period, layer int, cells []int) ([]float64, error) {
+	values := make([]float64, len(cells))
+	return values, f.each(ctx, release, period, layer, func(cell int, value float64) {
+		if k, wanted := slices.BinarySearch(cells, cell); wanted {
+			values[k] = value
+		}
+	})
+}
+
+// backward describes a backward run. By reciprocity, the concentration that its release causes in a cell during a step is
+// the one that the same release there and then would cause in the sample. The time of the release is the sample's end.
+func (f *file) backward() (*dataset.Backward, error) {
+	if len(f.run.Tops) == 0 {
+		return nil, dataset.Unsupported("the backward run has only deposition, where nothing is released; run it with a level above the ground")
+	}
+	run := &dataset.Backward{Mesh: f.run.Mesh, Source: dataset.RunAmount}
+	for k, release := range f.run.Releases {
+		if math.IsNaN(release.Lon + release.Lat) {
+			return nil, dataset.Unsupported("the backward run starts from several places, which its fields add up; run each sample on its own")
+		}
+		receptor := dataset.Receptor{Tracer: release.Tracer, Lon: release.Lon, Lat: release.Lat, Height: (release.Bottom + release.Top) / 2,
+			Period: dataset.Period{End: release.Start}, Steps: f.run.Periods}
+		receptor.Read = func(ctx context.Context, layers int, visit dataset.PlaneVisitor) error {
+			for plane := range len(f.run.Periods) * layers {
+				var cells []int32
+				var values []float32
+				err := f.each(ctx, k, plane/layers, plane%layers, func(cell int, value float64) {
+					cells, values = append(cells, int32(cell)), append(values, float32(value))
+				})
+				if err != nil {
+					return err
+				}
+				visit(plane/layers, plane%layers, cells, values)
+			}
+			return nil
+		}
+		run.Receptors = append(run.Receptors, receptor)
+	}
+	return run, nil
 }

@@ -35,6 +35,9 @@ type File struct {
 	variables []variable
 	// memory holds the file's bytes while the library reads from them.
 	memory runtime.Pinner
+	// block and inflaters are the working memory of [File.ReadNonzero].
+	block     []float64
+	inflaters []inflater
 }
 
 // variable has exported fields so that it can pass between processes.

@@ -17,11 +17,12 @@ type hdf5 struct {
 	typeSize    func(datatype int64) uint
 	closeType   func(datatype int64) int32
 	read        func(id, datatype, memorySpace, fileSpace, transfer int64, into *byte) int32
+	chunks      *chunks
 }
 
 // findHDF5 returns nil where libnetcdf does not lead to HDF5's functions.
 func findHDF5(symbol func(string) (uintptr, error)) *hdf5 {
-	h := &hdf5{}
+	h := &hdf5{chunks: findChunks(symbol)}
 	if register(symbol, map[string]any{
 		"H5Fget_obj_count": &h.objectCount, "H5Fget_obj_ids": &h.objectIDs, "H5Iget_name": &h.name, "H5Dget_type": &h.datasetType,
 		"H5Tis_variable_str": &h.isVariable, "H5Tget_size": &h.typeSize, "H5Tclose": &h.closeType, "H5Dread": &h.read,
@@ -44,10 +45,11 @@ func (h *hdf5) openDatasets() []int64 {
 }
 
 // markFixedText finds the variables of fixed-length strings among the datasets that were not open before this file was.
+// Grids of floats get their handles too, for [File.ReadNonzero].
 func (f *File) markFixedText(before []int64) {
 	h, texts := f.lib.hdf5, map[string]*variable{}
 	for i, v := range f.variables {
-		if v.Kind == ncString {
+		if v.Kind == ncString || v.Type == dataset.Float32 && len(v.Stored) > 2 {
 			texts["/"+v.Name] = &f.variables[i]
 		}
 	}
@@ -59,7 +61,9 @@ func (f *File) markFixedText(before []int64) {
 		if _, old := slices.BinarySearch(before, id); old || h.name(id, &name[0], uint(len(name))) <= 0 {
 			continue
 		}
-		if v := texts[goString(&name[0])]; v != nil {
+		if v := texts[goString(&name[0])]; v != nil && v.Kind != ncString {
+			v.Dataset = id
+		} else if v != nil {
 			datatype := h.datasetType(id)
 			if h.isVariable(datatype) == 0 {
 				v.Dataset, v.Letters = id, int(h.typeSize(datatype))

@@ -13,6 +13,7 @@ const (
 	readAttribute
 	readNumbers
 	readText
+	readNonzero
 )
 
 // request is one job for the library. Every use of the library is one, so that a child process can do it instead.
@@ -39,6 +40,7 @@ type reply struct {
 	Text      string
 	Numbers   []float64
 	Words     []string
+	Packed    []byte
 	// Failure and Kind carry an error between processes: its text, and its place in [errorKinds].
 	Failure string
 	Kind    int
@@ -64,6 +66,8 @@ func (f *File) do(ctx context.Context, r request, into []float64) (got reply, er
 			if err = f.lib.check(f.lib.getVaraDouble(v.Group, v.ID, &r.From[0], &r.Lengths[0], &into[0])); err == nil {
 				f.unpack(v, into)
 			}
+		case readNonzero:
+			got.Packed, err = f.readNonzero(r)
 		case readText:
 			got.Words, err = f.readWords(v)
 		}
@@ -78,7 +82,7 @@ func (r request) allowance() time.Duration {
 	// Any byte may be metadata, which is slow to parse.
 	parsing := float64(r.Size) / 200e3
 	seconds := 1 + min(parsing, 10)
-	if r.Action == readNumbers || r.Action == readText {
+	if r.Action == readNumbers || r.Action == readText || r.Action == readNonzero {
 		entries := float64(max(1, r.Variable.Letters))
 		for _, length := range r.Variable.Stored {
 			entries *= float64(length)
