@@ -94,7 +94,10 @@ func (s Scenario) addPuff(air *mat.Dense, p *puff, w Weather) {
 		if squared > reach*reach {
 			continue
 		}
-		dilution := math.Exp(-squared/2) / (2 * math.Pi * spread * spread * p.depth)
+		dilution := math.Exp(-squared/2) / (2 * math.Pi * spread * spread)
+		if !s.column {
+			dilution /= p.depth
+		}
 		row := air.RawRowView(i)
 		for k, activity := range p.activity {
 			row[k*s.Steps+p.step] += activity * dilution

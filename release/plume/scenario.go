@@ -72,6 +72,8 @@ type Scenario struct {
 	Sample  time.Duration
 	// Concentration makes the readings activity in the air, in Bq/m³, in place of the gamma dose rate in nSv/h.
 	Concentration bool
+	// column makes that the load of the whole column of air, per m².
+	column bool
 }
 
 func (s Scenario) check() error {
@@ -110,4 +112,19 @@ func (s Scenario) Details() dataset.Details {
 
 func (s Scenario) position(station Station) (lon, lat float64) {
 	return s.Lon + station.East/(kmPerDegree*math.Cos(s.Lat*math.Pi/180)), s.Lat + station.North/kmPerDegree
+}
+
+// turnedTo returns the station moved round the source to a bearing, in degrees clockwise from north.
+func (s Station) turnedTo(bearing float64) Station {
+	sin, cos := math.Sincos(bearing * math.Pi / 180)
+	distance := math.Hypot(s.East, s.North)
+	return Station{s.Name, distance * sin, distance * cos}
+}
+
+func (s Scenario) timeAxis() dataset.Dimension {
+	axis := dataset.Dimension{Name: dataset.Time, Step: s.Step}
+	for step := range s.Steps {
+		axis.Times = append(axis.Times, s.Start.Add(time.Duration(step)*s.Step))
+	}
+	return axis
 }
