@@ -231,7 +231,10 @@ func (c Comparison) totals() []page.Block {
 
 // profiles draws one small plot a method, with the same axes for all that fit in them.
 func (c Comparison) profiles() (blocks []page.Block) {
-	entries, layout := c.answered(), c.Case.Layout()
+	entries, u := c.answered(), c.Case.Unknowns()
+	if u.Steps() < 2 {
+		return nil
+	}
 	axis, edges := Release{Analysis: entries[0].Analysis}.stepAxis()
 	if c.Case.Truth != nil {
 		blocks = append(blocks, page.Paragraph("The dashed line is the truth."))
@@ -241,16 +244,16 @@ func (c Comparison) profiles() (blocks []page.Block) {
 		var extremes []float64
 		peak := math.NaN()
 		if c.Case.Truth != nil {
-			profile := layout.Profile(c.Case.Truth, species)
+			profile := u.Profile(c.Case.Truth, species)
 			truth, peak = []page.Layer{page.Line{X: edges, Y: profile, Colour: page.Black, Dashed: true}}, slices.Max(profile)
 		}
 		for _, entry := range entries {
-			extremes = append(extremes, slices.Max(layout.Profile(entry.Result.X, species)))
+			extremes = append(extremes, slices.Max(u.Profile(entry.Result.X, species)))
 		}
 		shared, _ := typicalRange(c.Case.Unit, extremes, peak)
 		var plots page.Row
 		for _, entry := range entries {
-			profile := layout.Profile(entry.Result.X, species)
+			profile := u.Profile(entry.Result.X, species)
 			plot := page.Plot{Title: entry.Method.Name(), X: axis, Y: shared, Height: 110,
 				Layers: append([]page.Layer{page.Line{X: edges, Y: profile, Colour: page.Nth(species)}}, truth...)}
 			if len(c.Case.Species) > 0 {

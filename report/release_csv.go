@@ -14,41 +14,53 @@ import (
 	"github.com/retrodict/retrodict/release"
 )
 
-// csvColumn is a column of a CSV file. It is left out unless present.
-type csvColumn struct {
-	name    string
-	present bool
-	cell    func(row int) string
-}
-
 // WriteEstimateCSV writes one row for each column of the matrix, in their order.
 func (r Release) WriteEstimateCSV(w io.Writer) error {
-	c, layout := r.Case, r.Case.Layout()
-	species, steps := make([]string, len(r.Result.X)), make([]int, len(r.Result.X))
-	for k, total := range r.Totals {
-		for step := range layout.Steps {
-			species[layout.Index(k, step)], steps[layout.Index(k, step)] = total.Name, step
+	c, u := r.Case, r.Case.Unknowns()
+	along := func(axis string) func(row int) int {
+		positions, _ := u.Groups(axis)
+		return func(row int) int { return positions[row] }
+	}
+	columns := []csvColumn{namesColumn("species", c.Species, along(dataset.Species))}
+	for _, name := range []string{dataset.Site, dataset.Height, dataset.Lat, dataset.Lon, dataset.Y, dataset.X} {
+		if !u.Has(name) {
+			continue
+		}
+		axis, position := u.Axis(name), along(name)
+		// A position is its name, its coordinate, or else its number.
+		coordinates := centres(axis)
+		switch {
+		case axis.Labels != nil:
+			columns = append(columns, namesColumn(name, axis.Labels, position))
+		case coordinates != nil:
+			columns = append(columns, column(name, true, func(row int) string { return csvNumber(coordinates[position(row)]) }))
+		default:
+			columns = append(columns, column(name+"_index", true, func(row int) string { return strconv.Itoa(position(row) + 1) }))
+		}
+		for k, end := range []string{"_from", "_to"} {
+			columns = append(columns, column(name+end, name == dataset.Height && axis.Bounds != nil, func(row int) string { return csvNumber(axis.Bounds[position(row)][k]) }))
 		}
 	}
-	bounds := func(row int) (start, end string) {
-		from, to := c.Bounds(release.Period{First: steps[row], Last: steps[row]})
-		return stamp(from), stamp(to)
+	var starts, ends []string
+	for step := range c.Times {
+		start, end := c.Bounds(release.Period{First: step, Last: step})
+		starts, ends = append(starts, stamp(start)), append(ends, stamp(end))
 	}
-	unseen := marks(len(steps), r.Result.Unseen)
-	return writeCSV(w, len(steps), []csvColumn{
-		{"species", len(c.Species) > 0, textColumn("", species).cell},
-		{"step", true, func(row int) string { return strconv.Itoa(steps[row] + 1) }},
-		{"start", c.Times != nil, func(row int) string { start, _ := bounds(row); return start }},
-		{"end", c.Times != nil, func(row int) string { _, end := bounds(row); return end }},
+	step, unseen := along(dataset.Time), marks(u.Len(), r.Result.Unseen)
+	return writeCSV(w, u.Len(), append(columns,
+		column("step", u.Has(dataset.Time), func(row int) string { return strconv.Itoa(step(row) + 1) }),
+		column("start", c.Times != nil, func(row int) string { return starts[step(row)] }),
+		column("end", c.Times != nil, func(row int) string { return ends[step(row)] }),
 		numberColumn("estimate", r.Result.X),
-		{"lower", true, numberColumn("", r.Lower).cell},
-		{"upper", true, numberColumn("", r.Upper).cell},
-		{"unit", c.Unit != "", func(int) string { return inert(c.Unit) }},
-		{"seen", true, func(row int) string { return strconv.FormatBool(!unseen[row]) }},
+		column("lower", true, numberColumn("", r.Lower).cell),
+		column("upper", true, numberColumn("", r.Upper).cell),
+		namesColumn("unit", []string{c.Unit}, func(int) int { return 0 }),
+		column("seen", true, func(row int) string { return strconv.FormatBool(!unseen[row]) }),
 		numberColumn("visibility", r.Result.Visibility),
 		numberColumn("first_guess", c.FirstGuess),
 		numberColumn("truth", c.Truth),
-	})
+		column("region", c.Regions != nil, func(row int) string { return strconv.Itoa(c.Regions[row]) }),
+	))
 }
 
 // WriteFitCSV writes one row for each reading that was used.
@@ -63,25 +75,45 @@ func (r Release) WriteFitCSV(w io.Writer) error {
 			return "faulty"
 		case c.BelowLimit(row):
 			return "below_limit"
+		case entry(d.Above, row):
+			return "above_limit"
 		}
 		return "ok"
 	}
-	return writeCSV(w, len(c.Y), []csvColumn{
-		{"row", true, func(row int) string { return strconv.Itoa(c.Row(row)) }},
-		textColumn("station", d.Station),
-		numberColumn("lon", d.Lon),
-		numberColumn("lat", d.Lat),
-		{"start", len(d.Start) > 0, func(row int) string { return r.readingTime(d.Start[row], time.RFC3339Nano) }},
-		{"end", len(d.End) > 0, func(row int) string { return r.readingTime(d.End[row], time.RFC3339Nano) }},
+	kinds := kindColumns(d, len(c.Y), c.ReadingUnit)
+	return writeCSV(w, len(c.Y), slices.Concat(placeColumns(d, c.Row), []csvColumn{
 		numberColumn("measured", c.Y),
 		numberColumn("sigma", d.Sigma),
 		numberColumn("limit", d.Limit),
 		numberColumn("modelled", r.Result.Fitted),
 		numberColumn("background", r.Result.Background),
-		{"residual", true, func(row int) string { return csvNumber(r.Residual(row)) }},
-		{"unit", c.ReadingUnit != "", func(int) string { return inert(c.ReadingUnit) }},
-		{"status", true, status},
-	})
+		column("residual", true, func(row int) string { return csvNumber(r.Residual(row)) }),
+		kinds[0],
+		column("status", true, status),
+	}, kinds[1:]))
+}
+
+// placeColumns say where and when readings are taken.
+func placeColumns(d dataset.Details, number func(row int) int) []csvColumn {
+	return []csvColumn{
+		column("row", true, func(row int) string { return strconv.Itoa(number(row)) }),
+		textColumn("station", d.Station),
+		numberColumn("lon", d.Lon),
+		numberColumn("lat", d.Lat),
+		column("start", len(d.Start) > 0, func(row int) string { return readingTime(d.Start[row], d.Undated, time.RFC3339Nano) }),
+		column("end", len(d.End) > 0, func(row int) string { return readingTime(d.End[row], d.Undated, time.RFC3339Nano) }),
+	}
+}
+
+// kindColumns are the unit, the kind and the species of so many readings.
+func kindColumns(d dataset.Details, readings int, usualUnit string) []csvColumn {
+	kinds, of := d.Kinds(readings)
+	var units, media, species []string
+	for _, kind := range kinds {
+		units, media, species = append(units, cmp.Or(kind.Unit, usualUnit)), append(media, kind.Medium), append(species, kind.Species)
+	}
+	kindOf := func(row int) int { return of[row] }
+	return []csvColumn{namesColumn("unit", units, kindOf), namesColumn("kind", media, kindOf), namesColumn("species", species, kindOf)}
 }
 
 // marks is true at the listed indices.
@@ -93,63 +125,3 @@ func marks(n int, indices []int) []bool {
 	return marked
 }
 
-func textColumn(name string, values []string) csvColumn {
-	return csvColumn{name, len(values) > 0, func(row int) string { return inert(values[row]) }}
-}
-
-func numberColumn(name string, values []float64) csvColumn {
-	return csvColumn{name, len(values) > 0, func(row int) string {
-		if values == nil {
-			return ""
-		}
-		return csvNumber(values[row])
-	}}
-}
-
-func csvNumber(v float64) string {
-	if !finite(v) {
-		return ""
-	}
-	return strconv.FormatFloat(v, 'g', -1, 64)
-}
-
-// inert puts an apostrophe before text that a spreadsheet would run as a formula. Where a spreadsheet
-// is set to cut lines at semicolons or tabs, a cell can also begin after one of those.
-func inert(text string) string {
-	var safe strings.Builder
-	cellBegins := true
-	for _, r := range english.Printable(text) {
-		if cellBegins && strings.ContainsRune("=+-@", r) {
-			safe.WriteByte('\'')
-		}
-		safe.WriteRune(r)
-		cellBegins = strings.ContainsRune(";\t\n", r) || cellBegins && (r == ' ' || r == '"')
-	}
-	return safe.String()
-}
-
-func writeCSV(w io.Writer, rows int, columns []csvColumn) error {
-	columns = slices.DeleteFunc(columns, func(c csvColumn) bool { return !c.present })
-	var text bytes.Buffer
-	writer := csv.NewWriter(&text)
-	record := make([]string, len(columns))
-	for row := -1; row < rows; row++ {
-		for j, column := range columns {
-			if record[j] = column.name; row >= 0 {
-				record[j] = column.cell(row)
-			}
-		}
-		if err := writer.Write(record); err != nil {
-			return err
-		}
-	}
-	writer.Flush()
-	// Excel reads UTF-8 only after a byte-order mark. Plain ASCII goes without, for simpler readers.
-	if utf8.RuneCount(text.Bytes()) < text.Len() {
-		if _, err := io.WriteString(w, "\ufeff"); err != nil {
-			return err
-		}
-	}
-	_, err := text.WriteTo(w)
-	return err
-}

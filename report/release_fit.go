@@ -14,9 +14,28 @@ import (
 	"github.com/retrodict/retrodict/report/internal/page"
 )
 
-// agreement shows the readings against their modelled values.
-func (r Release) agreement() []page.Block {
-	c, fit := r.Case, r.Fit
+// eachKind shows something of each kind of reading under its name. Those after the first few are folded away.
+func (r Release) eachKind(show func(fit release.KindFit) []page.Block) (blocks []page.Block) {
+	const mostOpen = 3
+	for k, fit := range r.Fits {
+		shown, name := show(fit), fmt.Sprintf("%s (%s)", kindName(fit.Kind), english.Count(len(fit.Readings), "reading"))
+		switch {
+		case len(r.Fits) == 1 || len(shown) == 0:
+		case k < mostOpen:
+			shown = slices.Insert(shown, 0, page.Block(page.Heading(name)))
+		default:
+			shown = []page.Block{page.Folded{Summary: name, Blocks: shown}}
+		}
+		blocks = append(blocks, shown...)
+	}
+	return blocks
+}
+
+// agreement shows the readings of one kind against their modelled values.
+func (r Release) agreement(fit release.KindFit) []page.Block {
+	if fit.Detections == 0 && r.NothingDetected {
+		return []page.Block{page.Paragraph("No reading is a detection, and none is modelled as one.")}
+	}
 	statistics := page.Table{Rows: [][]string{
 		{"Correlation", decimal(fit.Correlation)},
 		{"Fractional bias", decimal(fit.FractionalBias) + " (positive when the model is high)"},
@@ -24,44 +43,44 @@ func (r Release) agreement() []page.Block {
 		{"Mean squared error", english.Figure(fit.MSE) + " (normalised: " + english.Figure(fit.NMSE) + ")"},
 	}}
 
-	measured, modelled := strings.TrimSuffix("measured, "+c.ReadingUnit, ", "), strings.TrimSuffix("modelled, "+c.ReadingUnit, ", ")
 	all, positive := page.NewExtent(false), page.NewExtent(true)
 	all.Add(0)
-	all.Add(slices.Concat(c.Y, r.Result.Fitted)...)
-	positive.Add(c.Y...)
-	linearEnds := []float64{all.Low, all.High + 0.04*(all.High-all.Low)}
-	linear := page.Plot{
-		Title: "Linear axes", Aspect: 1,
-		X: page.Axis{Label: measured, Min: linearEnds[0], Max: linearEnds[1]}, Y: page.Axis{Label: modelled, Min: linearEnds[0], Max: linearEnds[1]},
-		Layers: append([]page.Layer{page.Line{Name: "equal", X: linearEnds, Y: linearEnds, Colour: page.Black, Dashed: true}}, r.readingDots(math.Inf(-1))...),
+	for _, i := range fit.Readings {
+		all.Add(r.shown(i), r.Result.Fitted[i])
+		positive.Add(r.shown(i))
 	}
+	square := func(title string, axis page.Axis, layers ...page.Layer) page.Plot {
+		plot := page.Plot{Title: title, Aspect: 1, X: axis, Y: axis, Layers: layers}
+		plot.X.Label, plot.Y.Label = "measured", "modelled"
+		return plot
+	}
+	ends := []float64{all.Low, all.High + 0.04*(all.High-all.Low)}
+	linear := square("Linear axes", page.Axis{Unit: fit.Kind.Unit, Min: ends[0], Max: ends[1]}, page.Line{Name: "equal", X: ends, Y: ends, Colour: page.Black, Dashed: true})
+	linear.Layers = append(linear.Layers, r.readingDots(fit.Readings, math.Inf(-1))...)
 	if fit.Detections == 0 {
-		return []page.Block{page.Row{linear}, statistics}
+		return []page.Block{page.Row{linear, statistics}}
 	}
 	const mostDecades = 5
 	floor, top := max(positive.Low/2, positive.High/math.Pow10(mostDecades)), 2*all.High
-	logEnds := []float64{floor, top}
-	logarithmic := page.Plot{
-		Title: "Logarithmic axes", Aspect: 1, Caption: "Values too small for the axes, 0 among them, lie on the edges.",
-		X: page.Axis{Label: measured, Log: true, Min: floor, Max: top}, Y: page.Axis{Label: modelled, Log: true, Min: floor, Max: top},
-		Layers: append([]page.Layer{
-			page.Band{Name: "within a factor of 2", X: logEnds, Lower: []float64{floor / 2, top / 2}, Upper: []float64{2 * floor, 2 * top}, Colour: page.Grey},
-			page.Line{X: logEnds, Y: logEnds, Colour: page.Black, Dashed: true},
-		}, r.readingDots(floor)...),
-	}
-	return []page.Block{page.Row{linear, logarithmic}, statistics}
+	ends = []float64{floor, top}
+	logarithmic := square("Logarithmic axes", page.Axis{Unit: fit.Kind.Unit, Log: true, Min: floor, Max: top},
+		page.Band{Name: "within a factor of 2", X: ends, Lower: []float64{floor / 2, top / 2}, Upper: []float64{2 * floor, 2 * top}, Colour: page.Grey},
+		page.Line{X: ends, Y: ends, Colour: page.Black, Dashed: true})
+	logarithmic.Layers, logarithmic.Caption = append(logarithmic.Layers, r.readingDots(fit.Readings, floor)...), "Values too small for the axes, 0 among them, lie on the edges."
+	return []page.Block{page.Row{linear, logarithmic, statistics}}
 }
 
-// kindsOfReading returns an empty layer for each kind of reading, and a function that says which a reading belongs to.
-func (r Release) kindsOfReading(colour page.Colour) ([]page.Points, func(reading int) int) {
+// dotsByStatus returns an empty layer for each status of a reading, and a function that says which a reading belongs to.
+func (r Release) dotsByStatus(colour page.Colour) ([]page.Points, func(reading int) int) {
 	unexplained, faulty := marks(len(r.Case.Y), r.Result.Unexplained), marks(len(r.Case.Y), r.Result.Faulty)
-	kinds := []page.Points{
+	statuses := []page.Points{
 		{Name: "reading", Colour: colour, Radius: 2.4},
 		{Name: "below this limit", Colour: page.Grey, Hollow: true},
 		{Name: "unexplained", Colour: page.Orange},
 		{Name: "set aside", Colour: page.Red, Hollow: true, Radius: 4},
+		{Name: "above this limit", Colour: page.Purple, Hollow: true},
 	}
-	return kinds, func(i int) int {
+	return statuses, func(i int) int {
 		switch {
 		case unexplained[i]:
 			return 2
@@ -69,6 +88,8 @@ func (r Release) kindsOfReading(colour page.Colour) ([]page.Points, func(reading
 			return 3
 		case r.Case.BelowLimit(i):
 			return 1
+		case entry(r.Case.Details.Above, i):
+			return 4
 		}
 		return 0
 	}
@@ -83,137 +104,15 @@ func (r Release) shown(reading int) float64 {
 }
 
 // readingDots draws modelled against measured, with smaller values raised to floor.
-func (r Release) readingDots(floor float64) (layers []page.Layer) {
-	kinds, kindOf := r.kindsOfReading(page.Blue)
-	for i, modelled := range r.Result.Fitted {
-		dots := &kinds[kindOf(i)]
-		dots.X, dots.Y = append(dots.X, max(r.shown(i), floor)), append(dots.Y, max(modelled, floor))
+func (r Release) readingDots(readings []int, floor float64) (layers []page.Layer) {
+	statuses, statusOf := r.dotsByStatus(page.Blue)
+	for _, i := range readings {
+		dots := &statuses[statusOf(i)]
+		dots.X, dots.Y = append(dots.X, max(r.shown(i), floor)), append(dots.Y, max(r.Result.Fitted[i], floor))
 	}
-	for _, dots := range kinds {
+	for _, dots := range statuses {
 		layers = append(layers, dots)
 	}
 	return layers
 }
 
-func (r Release) stations(stations []release.Station) []page.Block {
-	const mostSeries = 6
-	var series page.Row
-	for _, station := range stations {
-		if len(series) < mostSeries && len(station.Readings) > 1 {
-			series = append(series, r.timeSeries(station))
-		}
-	}
-	var blocks []page.Block
-	if len(series) > 0 {
-		blocks = append(blocks, page.Paragraph("The stations that measured most."), series)
-	}
-	if chart, ok := stationMap(stations); ok {
-		return append(blocks, page.Row{chart, worstStations(stations)})
-	}
-	if len(stations) > 0 {
-		blocks = append(blocks, worstStations(stations))
-	}
-	return blocks
-}
-
-func worstStations(stations []release.Station) page.Table {
-	const mostListed = 10
-	misfit := func(s release.Station) float64 { return math.Abs(s.Modelled - s.Measured) }
-	stations = slices.SortedStableFunc(slices.Values(stations), func(s, t release.Station) int { return cmp.Compare(misfit(t), misfit(s)) })
-	table := page.Table{Title: "Largest misfits", Header: []string{"station", "readings", "measured", "modelled"}, Caption: "Sums over each station's readings."}
-	for _, s := range stations[:min(len(stations), mostListed)] {
-		table.Rows = append(table.Rows, []string{s.Name, strconv.Itoa(len(s.Readings)), english.Figure(s.Measured), english.Figure(s.Modelled)})
-	}
-	return table
-}
-
-func (r Release) timeSeries(station release.Station) page.Plot {
-	d := r.Case.Details
-	timed := !slices.ContainsFunc(station.Readings, func(i int) bool { return entry(d.Start, i).IsZero() })
-	plot := page.Plot{Title: station.Name, X: page.Axis{Label: "reading", Whole: true}, Y: page.Axis{Label: r.Case.ReadingUnit, Zero: true}, Height: 130}
-	place := seconds
-	switch {
-	case timed && d.Undated:
-		plot.X, place = page.Axis{Label: "time, as in the file"}, dataset.UndatedNumber
-	case timed:
-		plot.X = page.Axis{Time: true}
-	}
-	kinds, kindOf := r.kindsOfReading(page.Black)
-	modelled := page.Line{Name: "modelled"}
-	for k, i := range station.Readings {
-		from, to := float64(k)+0.5, float64(k)+1.5
-		if timed {
-			from, to = place(d.Start[i]), place(cmp.Or(entry(d.End, i), d.Start[i]))
-		}
-		// A long gap between two samples breaks the line.
-		if last := len(modelled.X) - 1; last >= 0 && to > from && from-modelled.X[last] >= 2*(to-from) {
-			modelled.X, modelled.Y = append(modelled.X, from), append(modelled.Y, math.NaN())
-		}
-		modelled.X, modelled.Y = append(modelled.X, from, to), append(modelled.Y, r.Result.Fitted[i], r.Result.Fitted[i])
-		dots := &kinds[kindOf(i)]
-		dots.X, dots.Y = append(dots.X, (from+to)/2), append(dots.Y, r.shown(i))
-	}
-	plot.Layers = []page.Layer{modelled}
-	for _, dots := range kinds {
-		plot.Layers = append(plot.Layers, dots)
-	}
-	return plot
-}
-
-// stationMap plots the stations by position, sized by their signal and coloured by their misfit.
-func stationMap(stations []release.Station) (page.Plot, bool) {
-	stations = slices.DeleteFunc(slices.Clone(stations), func(s release.Station) bool { return !finite(s.Lon + s.Lat) })
-	if len(stations) == 0 {
-		return page.Plot{}, false
-	}
-	lons := compactLongitudes(stations)
-	largest := 0.0
-	for _, s := range stations {
-		largest = max(largest, s.Measured, s.Modelled)
-	}
-	quiet := page.Points{Name: "next to no signal", Colour: page.Grey, Radius: 1.5}
-	dots := page.Points{Scale: page.Scale{Label: "modelled ÷ measured:", Min: 0.2, Max: 5, Log: true, Diverging: true}}
-	east, north := page.NewExtent(false), page.NewExtent(false)
-	for k, s := range stations {
-		east.Add(lons[k])
-		north.Add(s.Lat)
-		signal := max(s.Measured, s.Modelled) / largest
-		if !(signal > 0.01) {
-			quiet.X, quiet.Y = append(quiet.X, lons[k]), append(quiet.Y, s.Lat)
-			continue
-		}
-		dots.X, dots.Y = append(dots.X, lons[k]), append(dots.Y, s.Lat)
-		dots.Radii = append(dots.Radii, 2+9*math.Sqrt(signal))
-		dots.Values = append(dots.Values, max(s.Modelled, 0)/max(s.Measured, 0))
-		dots.Labels = append(dots.Labels, fmt.Sprintf("%s: measured %s, modelled %s", s.Name, english.Figure(s.Measured), english.Figure(s.Modelled)))
-	}
-	// A degree east is shorter than a degree north. The map keeps distances true at its middle.
-	shrink := max(0.2, math.Cos((north.Low+north.High)/2*math.Pi/180))
-	width, height := 1.12*shrink*(east.High-east.Low), 1.12*(north.High-north.Low)
-	width, height = max(width, height, 0.01), max(height, width/1.6, 0.01)
-	around := func(label string, e page.Extent, size float64) page.Axis {
-		return page.Axis{Label: label, Min: (e.Low + e.High - size) / 2, Max: (e.Low + e.High + size) / 2}
-	}
-	return page.Plot{
-		Title: "Misfit by position", Aspect: width / height,
-		X: around("longitude, °E", east, width/shrink), Y: around("latitude, °N", north, height),
-		Layers: []page.Layer{quiet, dots},
-		Caption: "Each dot sums one station's readings, and grows with that sum. " +
-			"Red on one side of the plume and blue on the other suggests that the transport model has it in the wrong place.",
-	}, true
-}
-
-// compactLongitudes counts longitudes from −180 or from 0, whichever keeps the stations closer together.
-func compactLongitudes(stations []release.Station) []float64 {
-	var best []float64
-	for _, west := range []float64{-180, 0} {
-		lons := make([]float64, len(stations))
-		for k, s := range stations {
-			lons[k] = s.Lon - 360*math.Floor((s.Lon-west)/360)
-		}
-		if best == nil || slices.Max(lons)-slices.Min(lons) < slices.Max(best)-slices.Min(best)-1 {
-			best = lons
-		}
-	}
-	return best
-}

@@ -13,23 +13,6 @@ import (
 // ResultFormat is the version of the JSON that [Release.WriteJSON] writes. Keys may be added within a version, but none changes.
 const ResultFormat = 1
 
-// Release presents the analysis of a release.
-type Release struct {
-	*release.Analysis
-	Provenance Provenance
-}
-
-// Provenance says how a result came about.
-type Provenance struct {
-	Version string `json:"version"`
-	// Settings is anything that JSON can show.
-	Settings any             `json:"settings"`
-	Seed     uint64          `json:"seed"`
-	Inputs   []release.Input `json:"inputs"`
-	// ProblemFile is the text of the problem.toml that repeats the result. Only the page shows it.
-	ProblemFile string `json:"-"`
-}
-
 type resultJSON struct {
 	Format      int                 `json:"format"`
 	Method      string              `json:"method"`
@@ -38,16 +21,23 @@ type resultJSON struct {
 	Unit        string              `json:"unit"`
 	ReadingUnit string              `json:"reading_unit"`
 	Level       float64             `json:"level"`
+	Title string `json:"title,omitempty"`
+	Site string `json:"site,omitempty"`
+	Author string `json:"author,omitempty"`
+	NothingDetected bool `json:"nothing_detected"`
 	Totals      []totalJSON         `json:"totals"`
 	Sum         intervalJSON        `json:"sum"`
+	Sums map[string][]sumJSON `json:"sums"`
 	Ratios      []ratioJSON         `json:"ratios"`
 	Fit         fitJSON             `json:"fit"`
+	Fits []kindFitJSON `json:"fits"`
 	Score       *scoreJSON          `json:"score"`
 	Warnings    []retrodict.Warning `json:"warnings"`
 	Unexplained []readingJSON       `json:"unexplained"`
 	Faulty      []readingJSON       `json:"faulty"`
 	Learned     map[string]Number   `json:"learned"`
 	Provenance  Provenance          `json:"provenance"`
+	Axes []axisJSON `json:"axes"`
 	Interleaved bool                `json:"interleaved"`
 	Times       []string            `json:"times"`
 	Estimate    Numbers             `json:"estimate"`
@@ -71,6 +61,9 @@ type totalJSON struct {
 	intervalJSON
 	Truth        Number       `json:"truth"`
 	Period       *periodJSON  `json:"period"`
+	Start *periodJSON `json:"start"`
+	End *periodJSON `json:"end"`
+	Ongoing bool `json:"ongoing"`
 	Unseen       []periodJSON `json:"unseen"`
 	UnseenAmount Number       `json:"unseen_amount"`
 }
@@ -80,6 +73,34 @@ type periodJSON struct {
 	LastStep  int    `json:"last_step"`
 	Start     string `json:"start,omitempty"`
 	End       string `json:"end,omitempty"`
+}
+
+type sumJSON struct {
+	Label   string `json:"label"`
+	Species string `json:"species"`
+	intervalJSON
+	FirstGuess Number `json:"first_guess"`
+	Truth      Number `json:"truth"`
+}
+
+type axisJSON struct {
+	Name   string   `json:"name"`
+	Size   int      `json:"size"`
+	Labels []string `json:"labels,omitempty"`
+	Values Numbers  `json:"values,omitempty"`
+	Bounds []Numbers `json:"bounds,omitempty"`
+	Unit   string   `json:"unit,omitempty"`
+}
+
+type kindJSON struct {
+	Kind    string `json:"kind,omitempty"`
+	Species string `json:"species,omitempty"`
+	Unit    string `json:"unit,omitempty"`
+}
+
+type kindFitJSON struct {
+	kindJSON
+	fitJSON
 }
 
 type ratioJSON struct {
@@ -101,6 +122,13 @@ type fitJSON struct {
 	FAC5           Number `json:"fac5"`
 }
 
+func fitAsJSON(readings int, fit release.Fit) fitJSON {
+	return fitJSON{
+		readings, fit.Detections, Number(fit.MSE), Number(fit.NMSE), Number(fit.Correlation),
+		Number(fit.FractionalBias), Number(fit.FAC2), Number(fit.FAC5),
+	}
+}
+
 type scoreJSON struct {
 	MeanAbsolute Number `json:"mean_absolute_error"`
 	Relative     Number `json:"relative_error"`
@@ -119,14 +147,11 @@ func (r Release) WriteJSON(w io.Writer) error { return WriteJSON(w, r.JSON()) }
 
 // JSON returns the value that [Release.WriteJSON] encodes.
 func (r Release) JSON() any {
-	c, result, fit := r.Case, r.Result, r.Fit
+	c, result := r.Case, r.Result
 	out := resultJSON{
 		Format: ResultFormat, Method: result.Method, Converged: result.Converged, Iterations: result.Iterations,
 		Unit: c.Unit, ReadingUnit: c.ReadingUnit, Level: r.Level, Sum: intervalAsJSON(r.Sum), Ratios: []ratioJSON{},
-		Fit: fitJSON{
-			len(c.Y), fit.Detections, Number(fit.MSE), Number(fit.NMSE), Number(fit.Correlation),
-			Number(fit.FractionalBias), Number(fit.FAC2), Number(fit.FAC5),
-		},
+		Title: c.Title, Site: c.Site, Author: c.Author, NothingDetected: r.NothingDetected, Sums: r.sumsAsJSON(), Fit: fitAsJSON(len(c.Y), r.Fit),
 		Warnings:    append([]retrodict.Warning{}, r.Warnings...),
 		Unexplained: r.readingsAsJSON(result.Unexplained), Faulty: r.readingsAsJSON(result.Faulty),
 		Learned: map[string]Number{}, Provenance: r.Provenance, Interleaved: c.Interleaved,
@@ -136,13 +161,11 @@ func (r Release) JSON() any {
 	for _, total := range r.Totals {
 		entry := totalJSON{
 			Name: total.Name, intervalJSON: intervalAsJSON(total.Interval), Truth: Number(total.Truth),
+			Period: r.periodAsJSON(total.Period), Start: r.periodAsJSON(total.Start), End: r.periodAsJSON(total.End), Ongoing: total.Ongoing,
 			Unseen: []periodJSON{}, UnseenAmount: Number(total.UnseenAmount),
 		}
-		if total.Period != nil {
-			entry.Period = new(r.periodAsJSON(*total.Period))
-		}
 		for _, run := range total.UnseenPeriods() {
-			entry.Unseen = append(entry.Unseen, r.periodAsJSON(run))
+			entry.Unseen = append(entry.Unseen, *r.periodAsJSON(&run))
 		}
 		out.Totals = append(out.Totals, entry)
 	}
@@ -152,6 +175,16 @@ func (r Release) JSON() any {
 			entry.DecidedBy = &ratio.DecidedBy
 		}
 		out.Ratios = append(out.Ratios, entry)
+	}
+	for _, fit := range r.Fits {
+		out.Fits = append(out.Fits, kindFitJSON{kindJSON{fit.Kind.Medium, fit.Kind.Species, fit.Kind.Unit}, fitAsJSON(len(fit.Readings), fit.Fit)})
+	}
+	for _, axis := range c.Unknowns().Axes {
+		entry := axisJSON{Name: axis.Name, Size: axis.Size, Labels: axis.Labels, Values: axis.Values, Unit: axis.Unit}
+		for _, ends := range axis.Bounds {
+			entry.Bounds = append(entry.Bounds, ends[:])
+		}
+		out.Axes = append(out.Axes, entry)
 	}
 	if s := r.Score; s != nil {
 		out.Score = &scoreJSON{Number(s.MeanAbsolute), Number(s.Relative), Number(s.Normalised)}
@@ -165,10 +198,23 @@ func (r Release) JSON() any {
 	return out
 }
 
-func (r Release) periodAsJSON(p release.Period) periodJSON {
-	out := periodJSON{FirstStep: p.First + 1, LastStep: p.Last + 1}
+func (r Release) sumsAsJSON() map[string][]sumJSON {
+	out := map[string][]sumJSON{}
+	for part, sums := range map[string][]release.PartialSum{"day": r.Sums.Day, "height": r.Sums.Height, "site": r.Sums.Site, "region": r.Sums.Region} {
+		for _, sum := range sums {
+			out[part] = append(out[part], sumJSON{sum.Label, sum.Species, intervalAsJSON(sum.Interval), Number(sum.FirstGuess), Number(sum.Truth)})
+		}
+	}
+	return out
+}
+
+func (r Release) periodAsJSON(p *release.Period) *periodJSON {
+	if p == nil {
+		return nil
+	}
+	out := &periodJSON{FirstStep: p.First + 1, LastStep: p.Last + 1}
 	if r.Case.Times != nil {
-		start, end := r.Case.Bounds(p)
+		start, end := r.Case.Bounds(*p)
 		out.Start, out.End = stamp(start), stamp(end)
 	}
 	return out
@@ -178,7 +224,7 @@ func (r Release) readingsAsJSON(readings []int) []readingJSON {
 	d := r.Case.Details
 	out := make([]readingJSON, len(readings))
 	for k, i := range readings {
-		out[k] = readingJSON{r.Case.Row(i), entry(d.Station, i), r.readingTime(entry(d.Start, i), time.RFC3339Nano), Number(r.Case.Y[i])}
+		out[k] = readingJSON{r.Case.Row(i), entry(d.Station, i), readingTime(entry(d.Start, i), d.Undated, time.RFC3339Nano), Number(r.Case.Y[i])}
 	}
 	return out
 }
@@ -195,11 +241,11 @@ func entry[T any](column []T, i int) (value T) {
 func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
 // readingTime writes when a reading began or ended: as a date, as the bare number that its file gave, or not at all.
-func (r Release) readingTime(t time.Time, layout string) string {
+func readingTime(t time.Time, undated bool, layout string) string {
 	switch {
 	case t.IsZero():
 		return ""
-	case r.Case.Details.Undated:
+	case undated:
 		return strconv.FormatFloat(dataset.UndatedNumber(t), 'g', 7, 64)
 	}
 	return t.UTC().Format(layout)

@@ -15,28 +15,34 @@ import (
 	"github.com/retrodict/retrodict/report/internal/page"
 )
 
-const provenanceTitle = "Provenance"
+const limitsTitle, evidenceTitle, provenanceTitle = "What cannot be known", "Measured against modelled", "Provenance"
 
-// WriteHTML writes [Release.Page].
+// WriteHTML writes the report.
 func (r Release) WriteHTML(w io.Writer) error { return r.page().Write(w) }
 
-// page returns the analyst's report: the answer and its limits first, and then the evidence.
+// page returns the report: what an authority decides by and signs, and then the evidence for the analyst.
 func (r Release) page() page.Page {
 	stations := r.Stations()
-	lead := r.headline()
-	if len(stations) > 0 {
-		lead += " at " + english.Count(len(stations), "station")
+	title, answer, where := "Release estimate", "How much, and when", "By region"
+	if !r.hasPeriod() {
+		answer = "How much"
+	}
+	if r.isMap() {
+		title, where = "Emission estimate", "Where"
 	}
 	return page.Page{
-		Title: "Release estimate",
-		Lead:  lead + ".",
+		Title: cmp.Or(r.Case.Title, title), Subtitle: r.Case.Site, Lead: r.lead(len(stations)),
 		Sections: []page.Section{
-			{Title: "How much, and when", Blocks: r.answer()},
-			{Title: "What cannot be known", Blocks: r.limits()},
+			{Title: answer, Blocks: r.answer()},
+			{Title: where, Blocks: r.fluxMaps()},
 			{Title: "The release over time", Blocks: r.profiles()},
+			{Title: "By site", Blocks: r.sites()},
+			{Title: "By height", Blocks: r.heights()},
+			{Title: limitsTitle, Blocks: r.limits()},
+			{Title: "Approval", Blocks: r.signature()},
+			{Title: evidenceTitle, Blocks: r.eachKind(r.agreement)},
+			{Title: "Stations", Blocks: r.eachKind(func(fit release.KindFit) []page.Block { return r.stations(fit, stations) })},
 			{Title: "Ratios", Blocks: r.ratios()},
-			{Title: "Measured against modelled", Blocks: r.agreement()},
-			{Title: "Stations", Blocks: r.stations(stations)},
 			{Title: "How well each step is seen", Blocks: r.visibility()},
 			{Title: "Convergence", Blocks: r.convergence()},
 			{Title: provenanceTitle, Blocks: r.provenance()},
@@ -46,94 +52,32 @@ func (r Release) page() page.Page {
 	}
 }
 
-func (r Release) answer() []page.Block {
-	var cards page.Cards
-	for _, total := range r.Totals {
-		card := page.Card{Label: total.Name, Value: english.Figure(total.Estimate), Unit: r.Case.Unit}
-		if len(r.Case.Species) == 0 {
-			card.Label = "Total released"
-		}
-		if r.Lower != nil {
-			card.Notes = append(card.Notes, r.intervalName()+": "+bounds(total.Interval))
-		}
-		if r.Case.Truth != nil {
-			card.Notes = append(card.Notes, "Truth: "+r.amount(total.Truth))
-		}
-		if total.Period != nil && len(r.Totals) > 1 && r.Case.Layout().Steps > 1 {
-			card.Notes = append(card.Notes, "When: "+r.Case.PeriodName(*total.Period))
-		}
-		cards = append(cards, card)
-	}
-	if len(r.Totals) == 1 && r.Totals[0].Period != nil {
-		cards = append(cards, r.periodCards(r.Totals[0])...)
-	}
-	var text []string
-	if len(r.Totals) > 1 {
-		together := "Together: " + r.amount(r.Sum.Estimate)
-		if r.Lower != nil {
-			together += fmt.Sprintf(" (%s: %s)", r.intervalName(), bounds(r.Sum))
-		}
-		text = append(text, together+".")
-	}
-	text = append(text, fmt.Sprintf("The release is taken to begin when %s of it is out, and to end when as much is left.", percent(release.PeriodTail)))
-	if s := r.Score; s != nil {
-		text = append(text, fmt.Sprintf("Against the truth, a step is off by %s on average (%s).", r.amount(s.MeanAbsolute), percent(s.Relative)))
-	}
-	return []page.Block{cards, page.Paragraph(strings.Join(text, " "))}
-}
-
-func (r Release) periodCards(total release.Total) page.Cards {
-	p := *total.Period
-	began, ended := page.Card{Label: "Began", Value: fmt.Sprintf("Step %d", p.First+1)}, page.Card{Label: "Ended", Value: fmt.Sprintf("Step %d", p.Last+1)}
-	if r.Case.Times != nil {
-		card := func(label string, at time.Time) page.Card {
-			return page.Card{Label: label, Value: at.Format("2 Jan"), Unit: at.Format("15:04 UTC"), Notes: []string{at.Format("2006")}}
-		}
-		start, end := r.Case.Bounds(p)
-		began, ended = card(began.Label, start), card(ended.Label, end)
-	}
-	if slices.Contains(total.Unseen, p.First-1) {
-		began.Notes = append(began.Notes, "Or earlier: the step before is unseen")
-	}
-	if slices.Contains(total.Unseen, p.Last+1) {
-		ended.Notes = append(ended.Notes, "Or later: the step after is unseen")
-	}
-	return page.Cards{began, ended}
-}
-
 func (r Release) limits() []page.Block {
-	var cautions page.Cautions
-	for _, warning := range r.Warnings {
-		cautions = append(cautions, sentence(warning.Message))
+	_, technical := r.cautions()
+	blocks := []page.Block{page.Paragraph("The estimate rests on the transport model. If that model is too high or too low everywhere by some factor, " +
+		"the estimate is off by that factor, and no reading can show it.")}
+	if r.hasPeriod() {
+		blocks = append(blocks, page.Paragraph(fmt.Sprintf("The release is taken to begin when %s of it is out, and to end when as much is left.", percent(release.PeriodTail))))
 	}
-	if r.Lower == nil {
-		cautions = append(cautions, "The method "+r.Result.Method+" gives no intervals, so this report cannot say how far off the estimate may be.")
-	}
-	blocks := []page.Block{cautions}
-	if len(r.Result.Unseen)+len(r.Result.Unexplained) == 0 {
-		blocks = append(blocks, page.Paragraph("The readings see every step, and every detection can come from some step."))
-	}
-	return append(blocks, page.Paragraph("The estimate rests on the transport matrix. If the whole matrix is too high or too low by some factor, "+
-		"the estimate is off by that factor, and no reading can show it."))
+	return append(blocks, technical)
 }
 
 // lists names in full what the warnings only count.
 func (r Release) lists() (blocks []page.Block) {
-	if len(r.Result.Unseen) > 0 {
+	if slices.ContainsFunc(r.Totals, func(t release.Total) bool { return len(t.Unseen) > 0 }) {
+		steps := 0
 		table := page.Table{Header: []string{"species", "period", "steps"}}
 		for _, total := range r.Totals {
+			steps += len(total.Unseen)
 			for _, run := range total.UnseenPeriods() {
 				table.Rows = append(table.Rows, []string{total.Name, r.Case.PeriodName(run), strconv.Itoa(run.Last - run.First + 1)})
 			}
 		}
-		blocks = append(blocks, page.Folded{Summary: "Unseen steps (" + strconv.Itoa(len(r.Result.Unseen)) + ")", Blocks: []page.Block{table.KeepColumns(len(r.Totals) > 1, true, true)}})
+		blocks = append(blocks, page.Folded{Summary: "Unseen steps (" + strconv.Itoa(steps) + ")", Blocks: []page.Block{table.KeepColumns(len(r.Totals) > 1, true, true)}})
 	}
 	blocks = append(blocks, r.readingList("Unexplained detections", r.Result.Unexplained)...)
 	return append(blocks, r.readingList("Readings set aside", r.Result.Faulty)...)
 }
-
-// sentence ends a message with a full stop. It may begin with a file's name, so its first letter stays.
-func sentence(message string) string { return strings.TrimSuffix(message, ".") + "." }
 
 func (r Release) readingList(title string, readings []int) []page.Block {
 	const mostListed = 200
@@ -146,7 +90,7 @@ func (r Release) readingList(title string, readings []int) []page.Block {
 		table.Caption = fmt.Sprintf("These are the largest %d. fit.csv marks them all.", mostListed)
 	}
 	for _, i := range c.LargestFirst(readings)[:min(len(readings), mostListed)] {
-		start := r.readingTime(entry(d.Start, i), "2006-01-02 15:04")
+		start := readingTime(entry(d.Start, i), d.Undated, "2006-01-02 15:04")
 		table.Rows = append(table.Rows, []string{
 			strconv.Itoa(c.Row(i)), entry(d.Station, i), decimal(entry(d.Lon, i)), decimal(entry(d.Lat, i)), start,
 			english.Figure(c.Y[i]), english.Figure(r.Result.Fitted[i]),

@@ -13,7 +13,7 @@ import (
 
 // stepAxis returns the axis of the steps, and their edges on it.
 func (r Release) stepAxis() (axis page.Axis, edges []float64) {
-	c, steps := r.Case, r.Case.Layout().Steps
+	c, steps := r.Case, r.Case.Unknowns().Steps()
 	if c.Times == nil {
 		for edge := range steps + 1 {
 			edges = append(edges, float64(edge)+0.5)
@@ -30,75 +30,155 @@ func (r Release) stepAxis() (axis page.Axis, edges []float64) {
 // seconds places a time on an [Axis].
 func seconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1e3 }
 
-func unseenSpan(total release.Total, edges []float64) page.Span {
-	span := page.Span{Name: "unseen", Colour: page.Grey}
-	for _, run := range total.UnseenPeriods() {
-		span.Ranges = append(span.Ranges, [2]float64{edges[run.First], edges[run.Last+1]})
+func unseenSpan(unseen []int, edges []float64) page.Span {
+	shaded := page.Span{Name: "unseen", Colour: page.Grey}
+	for _, run := range (release.Total{Unseen: unseen}).UnseenPeriods() {
+		shaded.Ranges = append(shaded.Ranges, [2]float64{edges[run.First], edges[run.Last+1]})
 	}
-	return span
+	return shaded
 }
 
 // sideBySide gives plots of few steps one row, and others the full width each.
 func (r Release) sideBySide(plots []page.Block) []page.Block {
-	if r.Case.Layout().Steps <= 24 {
+	if r.Case.Unknowns().Steps() <= 24 {
 		return []page.Block{page.Row(plots)}
 	}
 	return plots
 }
 
+// profile is a release over time. What is not known is nil.
+type profile struct {
+	estimate, lower, upper, guess, truth []float64
+	unseen                               []int
+}
+
+// profilesBy returns the profile of each species, or of each at every position along some axes.
+func (r Release) profilesBy(axes ...string) []profile {
+	u := r.Case.Unknowns()
+	axes = slices.Concat([]string{dataset.Species}, axes, []string{dataset.Time})
+	sum := func(values []float64) []float64 {
+		if values == nil {
+			return nil
+		}
+		return u.Sum(values, axes...)
+	}
+	estimate, guess, truth, seen := sum(r.Result.X), sum(r.Case.FirstGuess), sum(r.Case.Truth), r.seenIn(axes...)
+	var lower, upper []float64
+	if len(estimate) == u.Len() {
+		lower, upper = sum(r.Lower), sum(r.Upper)
+	} else if r.Result.Draws != nil {
+		lower, upper = r.summedDraws(axes).Marginals(r.Level)
+	}
+	profiles := make([]profile, len(estimate)/u.Steps())
+	for k := range profiles {
+		part := func(values []float64) []float64 {
+			if values == nil {
+				return nil
+			}
+			return values[k*u.Steps():][:u.Steps()]
+		}
+		p := profile{estimate: part(estimate), lower: part(lower), upper: part(upper), guess: part(guess), truth: part(truth)}
+		for step := range u.Steps() {
+			if !seen[k*u.Steps()+step] {
+				p.unseen = append(p.unseen, step)
+			}
+		}
+		profiles[k] = p
+	}
+	return profiles
+}
+
+// summedDraws adds each draw up along all axes but the named ones.
+func (r Release) summedDraws(axes []string) retrodict.Draws {
+	of, size := r.Case.Unknowns().Groups(axes...)
+	count, _ := r.Result.Draws.Dims()
+	sums, draw := mat.NewDense(count, size, nil), make([]float64, len(of))
+	for i := range count {
+		r.Result.Draw(draw, i)
+		row := sums.RawRowView(i)
+		for j, v := range draw {
+			if !math.IsNaN(v) {
+				row[of[j]] += v
+			}
+		}
+	}
+	return retrodict.Draws{Dense: sums}
+}
+
 func (r Release) profiles() []page.Block {
-	c, layout := r.Case, r.Case.Layout()
-	axis, edges := r.stepAxis()
+	if r.Case.Unknowns().Steps() < 2 {
+		return nil
+	}
 	var plots []page.Block
-	for species, total := range r.Totals {
-		plot := page.Plot{X: axis, Y: page.Axis{Label: cmp.Or(c.Unit, "release") + " in each step", Zero: true}, Layers: []page.Layer{unseenSpan(total, edges)}}
-		if len(c.Species) > 0 {
-			plot.Title = total.Name
-		}
-		lines := []page.Line{{Name: "estimate", X: edges, Y: layout.Profile(r.Result.X, species), Colour: page.Nth(species)}}
-		if c.FirstGuess != nil {
-			lines = append(lines, page.Line{Name: "first guess", X: edges, Y: layout.Profile(c.FirstGuess, species), Colour: page.Grey, Dashed: true})
-		}
-		if c.Truth != nil {
-			lines = append(lines, page.Line{Name: "truth", X: edges, Y: layout.Profile(c.Truth, species), Colour: page.Black, Dashed: true})
-		}
-		shown := page.NewExtent(false)
-		shown.Add(0)
-		for _, line := range lines {
-			shown.Add(line.Y...)
-		}
-		if r.Lower != nil {
-			band := page.Band{Name: r.intervalName(), X: edges, Lower: layout.Profile(r.Lower, species), Upper: layout.Profile(r.Upper, species), Colour: page.Nth(species)}
-			for _, step := range total.Unseen {
-				band.Upper[step] = math.NaN()
-			}
-			// The wide intervals of barely seen steps would flatten the estimate.
-			const headroom = 2.5
-			if shown.High > 0 && shown.Low == 0 && slices.ContainsFunc(band.Upper, func(v float64) bool { return v > headroom*shown.High }) &&
-				!slices.ContainsFunc(band.Lower, func(v float64) bool { return v < 0 }) {
-				plot.Y.Max, plot.Caption = headroom*shown.High, "Some intervals reach above the plot."
-			}
-			plot.Layers = append(plot.Layers, band)
-		}
-		for _, line := range lines {
-			plot.Layers = append(plot.Layers, line)
-		}
+	for species, p := range r.profilesBy() {
+		plot := r.profilePlot(p, page.Nth(species))
+		plot.Title = entry(r.Case.Species, species)
 		plots = append(plots, plot)
 	}
-	return r.sideBySide(plots)
+	return append(r.sideBySide(plots), r.days()...)
+}
+
+func (r Release) profilePlot(p profile, colour page.Colour) page.Plot {
+	axis, edges := r.stepAxis()
+	plot := page.Plot{X: axis, Y: page.Axis{Label: "released in each " + r.stepName(), Unit: r.Case.Unit, Zero: true}, Layers: []page.Layer{unseenSpan(p.unseen, edges)}}
+	lines := []page.Line{{Name: "estimate", X: edges, Y: p.estimate, Colour: colour}}
+	if p.guess != nil {
+		lines = append(lines, page.Line{Name: "first guess", X: edges, Y: p.guess, Colour: page.Grey, Dashed: true})
+	}
+	if p.truth != nil {
+		lines = append(lines, page.Line{Name: "truth", X: edges, Y: p.truth, Colour: page.Black, Dashed: true})
+	}
+	shown := page.NewExtent(false)
+	shown.Add(0)
+	for _, line := range lines {
+		shown.Add(line.Y...)
+	}
+	if p.lower != nil {
+		band := page.Band{Name: r.intervalName(), X: edges, Lower: p.lower, Upper: p.upper, Colour: colour}
+		for _, step := range p.unseen {
+			band.Upper[step] = math.NaN()
+			// A line along 0 would say that nothing was released.
+			if p.guess == nil && p.estimate[step] == 0 {
+				p.estimate[step] = math.NaN()
+			}
+		}
+		// The wide intervals of barely seen steps would flatten the estimate.
+		const headroom = 2.5
+		if shown.High > 0 && shown.Low == 0 && slices.ContainsFunc(band.Upper, func(v float64) bool { return v > headroom*shown.High }) &&
+			!slices.ContainsFunc(band.Lower, func(v float64) bool { return v < 0 }) {
+			plot.Y.Max, plot.Caption = headroom*shown.High, "Some intervals reach above the plot."
+		}
+		plot.Layers = append(plot.Layers, band)
+	}
+	for _, line := range lines {
+		plot.Layers = append(plot.Layers, line)
+	}
+	return plot
+}
+
+// stepName is "hour" or "day" where every step is one.
+func (r Release) stepName() string {
+	times, step := r.Case.Times, r.Case.Step
+	if n := len(times); n == 0 || times[n-1].Sub(times[0]) != time.Duration(n-1)*step {
+		return "step"
+	}
+	return cmp.Or(map[time.Duration]string{time.Hour: "hour", 24 * time.Hour: "day"}[step], "step")
 }
 
 func (r Release) ratios() []page.Block {
 	if len(r.Ratios) == 0 {
 		return nil
 	}
-	c, layout := r.Case, r.Case.Layout()
+	c, u := r.Case, r.Case.Unknowns()
+	if u.Steps() < 2 {
+		return []page.Block{r.ratiosTable()}
+	}
 	axis, edges := r.stepAxis()
-	ends := []float64{edges[0], edges[layout.Steps]}
+	ends := []float64{edges[0], edges[u.Steps()]}
 	var plots page.Row
 	for i, ratio := range r.Ratios {
-		above := layout.Profile(r.Result.X, slices.Index(c.Species, c.Ratios[i].Numerator))
-		below := layout.Profile(r.Result.X, slices.Index(c.Species, c.Ratios[i].Denominator))
+		above := u.Profile(r.Result.X, slices.Index(c.Species, c.Ratios[i].Numerator))
+		below := u.Profile(r.Result.X, slices.Index(c.Species, c.Ratios[i].Denominator))
 		steps := page.Points{Name: "steps", Colour: page.Blue}
 		// The ratio of two amounts near 0 means nothing.
 		least := slices.Max(below) / 50
@@ -125,10 +205,16 @@ func (r Release) ratios() []page.Block {
 }
 
 func (r Release) visibility() []page.Block {
-	if r.Result.Visibility == nil {
+	u := r.Case.Unknowns()
+	if r.Result.Visibility == nil || u.Steps() < 2 || r.isMap() {
 		return nil
 	}
-	layout := r.Case.Layout()
+	// A step is seen as well as its best seen site or height.
+	of, count := u.Groups(dataset.Species, dataset.Time)
+	best := make([]float64, count)
+	for j, v := range r.Result.Visibility {
+		best[of[j]] = max(best[of[j]], v)
+	}
 	axis, edges := r.stepAxis()
 	plot := page.Plot{
 		X: axis, Y: page.Axis{Label: "signal over noise", Log: true},
@@ -137,12 +223,12 @@ func (r Release) visibility() []page.Block {
 	}
 	seen := page.NewExtent(true)
 	seen.Add(retrodict.Noticed)
-	seen.Add(r.Result.Visibility...)
+	seen.Add(best...)
 	plot.Y.Min, plot.Y.Max = max(seen.Low, 1e-3)/2, 2*seen.High
 	// Species that ratios tie together are seen together, and share a line.
 	var lines []page.Line
 	for species := range r.Totals {
-		line := page.Line{Name: entry(r.Case.Species, species), X: edges, Y: layout.Profile(r.Result.Visibility, species), Colour: page.Nth(species)}
+		line := page.Line{Name: entry(r.Case.Species, species), X: edges, Y: best[species*u.Steps():][:u.Steps()], Colour: page.Nth(species)}
 		if k := slices.IndexFunc(lines, func(other page.Line) bool { return slices.Equal(other.Y, line.Y) }); k >= 0 {
 			lines[k].Name += ", " + line.Name
 		} else {
@@ -150,7 +236,7 @@ func (r Release) visibility() []page.Block {
 		}
 	}
 	if len(lines) == 1 {
-		plot.Layers = append(plot.Layers, unseenSpan(r.Totals[0], edges))
+		plot.Layers = append(plot.Layers, unseenSpan(r.Totals[0].Unseen, edges))
 	}
 	for _, line := range lines {
 		plot.Layers = append(plot.Layers, line)

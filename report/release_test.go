@@ -27,7 +27,7 @@ func analysed(t testing.TB, c *release.Case) Release {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Release{a, Provenance{Inputs: []release.Input{{Role: "matrix", Path: markupName, SHA256: strings.Repeat("0f", 32)}}, ProblemFile: markupName}}
+	return Release{Analysis: a, Provenance: Provenance{Inputs: []release.Input{{Role: "matrix", Path: markupName, SHA256: strings.Repeat("0f", 32)}}, ProblemFile: markupName}}
 }
 
 // awkward is the paper's experiment with names that look like code, an unseen step and an unexplained detection.
@@ -44,7 +44,7 @@ func awkward(t testing.TB) Release {
 	}
 	m := c.M.(*mat.Dense)
 	for species := range c.Species {
-		m.SetCol(c.Layout().Index(species, 5), make([]float64, len(c.Y)))
+		m.SetCol(c.Unknowns().Series()[species].Index(5), make([]float64, len(c.Y)))
 	}
 	m.SetRow(0, make([]float64, len(c.Truth)))
 	c.Y[0], c.Unit = 100, "<b>TBq"

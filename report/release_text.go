@@ -15,34 +15,78 @@ import (
 	"github.com/retrodict/retrodict/report/internal/page"
 )
 
-// WriteText writes a summary for a terminal: the totals, a small plot of each profile, the ratios and the fit.
+// WriteText writes a summary for a terminal: the totals and their parts, a small plot of each profile, the ratios and the fit.
 // It leaves the warnings to the caller.
 func (r Release) WriteText(w io.Writer, style Style) error {
-	parts := []string{style.strong(r.headline()) + "\n", tableText(r.totalsTable(), style)}
-	if r.Case.Layout().Steps > 1 {
-		for species := range r.Totals {
-			parts = append(parts, r.profileText(species, style))
-		}
+	parts := []string{style.strong(joined("\n", english.Printable(joined(", ", r.Case.Title, r.Case.Site)), r.headline())) + "\n"}
+	if r.NothingDetected && finite(r.Sum.Upper) {
+		parts = append(parts, style.strong("Nothing detected: at most "+english.Printable(r.amount(r.Sum.Upper)))+"\n")
+	}
+	parts = append(parts, tableText(r.totalsTable(), style))
+	for species := 0; species < len(r.Totals) && r.Case.Unknowns().Steps() > 1 && !r.NothingDetected; species++ {
+		parts = append(parts, r.profileText(species, style))
+	}
+	for _, table := range r.placeTables() {
+		parts = append(parts, tableText(firstRows(table, 24), style))
 	}
 	if len(r.Ratios) > 0 {
 		parts = append(parts, tableText(r.ratiosTable(), style))
 	}
-	facts := page.Table{Rows: [][]string{{"Fit", fmt.Sprintf("correlation %s, fractional bias %s, FAC2 %s, MSE %s",
-		decimal(r.Fit.Correlation), decimal(r.Fit.FractionalBias), percent(r.Fit.FAC2), english.Figure(r.Fit.MSE))}}}
+	var facts page.Table
+	for _, fit := range r.Fits {
+		text := fmt.Sprintf("correlation %s, fractional bias %s, FAC2 %s", decimal(fit.Correlation), decimal(fit.FractionalBias), percent(fit.FAC2))
+		if len(r.Fits) > 1 {
+			text = kindName(fit.Kind) + ": " + text
+		} else {
+			text += ", MSE " + english.Figure(fit.MSE)
+		}
+		if fit.Detections > 0 || !r.NothingDetected {
+			facts.Rows = append(facts.Rows, []string{"Fit", text})
+		}
+	}
 	if s := r.Score; s != nil {
-		facts.Rows = append(facts.Rows, []string{"Error", fmt.Sprintf("%s a step (%s), against the truth", r.amount(s.MeanAbsolute), percent(s.Relative))})
+		facts.Rows = append(facts.Rows, []string{"Error", fmt.Sprintf("%s a %s (%s), against the truth", r.amount(s.MeanAbsolute), r.unknownName(), percent(s.Relative))})
 	}
 	facts.Rows = append(facts.Rows, []string{"Method", r.methodLine()})
 	_, err := io.WriteString(w, strings.Join(append(parts, tableText(facts, style)), "\n"))
 	return err
 }
 
-func (r Release) headline() string {
-	steps := english.Count(r.Case.Layout().Steps, "step")
-	if len(r.Totals) > 1 {
-		steps = fmt.Sprintf("%d species in %s", len(r.Totals), steps)
+// firstRows cuts a long table short, and says so.
+func firstRows(table page.Table, most int) page.Table {
+	if more := len(table.Rows) - most; more > 0 {
+		table.Rows = append(table.Rows[:most:most], []string{fmt.Sprintf("and %d more", more)})
 	}
-	return fmt.Sprintf("Estimate of %s from %s", steps, english.Count(len(r.Case.Y), "reading"))
+	return table
+}
+
+func (r Release) unknownName() string {
+	if u := r.Case.Unknowns(); u.Len() > u.Species()*u.Steps() {
+		return "cell"
+	}
+	return "step"
+}
+
+func (r Release) headline() string {
+	u := r.Case.Unknowns()
+	var species, cells, steps string
+	if len(r.Totals) > 1 {
+		species = fmt.Sprint(len(r.Totals), " species")
+	}
+	if north, east, isMap := u.Map(); isMap {
+		cells = fmt.Sprintf("%d × %d cells", north.Size, east.Size)
+	}
+	if u.Has(dataset.Time) {
+		steps = english.Count(u.Steps(), "step")
+	}
+	count := func(axis string) string {
+		if !u.Has(axis) {
+			return ""
+		}
+		return english.Count(u.Size(axis), axis)
+	}
+	what := joined(" in ", joined(" at ", species, count(dataset.Site), count(dataset.Height)), cells, steps)
+	return fmt.Sprintf("Estimate of %s from %s", cmp.Or(what, "one amount"), english.Count(len(r.Case.Y), "reading"))
 }
 
 func (r Release) methodLine() string {
@@ -60,57 +104,28 @@ func (r Release) methodLine() string {
 	return line + ", " + state
 }
 
-// amount writes a value of x with its unit.
-func (r Release) amount(v float64) string {
-	return strings.TrimSpace(english.Figure(v) + " " + r.Case.Unit)
-}
-
-func (r Release) intervalName() string {
-	return strconv.FormatFloat(100*r.Level, 'g', 10, 64) + "% interval"
-}
-
-// bounds writes an interval's ends, with more than three digits if they would look the same.
-func bounds(i release.Interval) string {
-	if math.IsNaN(i.Lower) && math.IsNaN(i.Upper) {
-		return english.Figure(i.Lower)
-	}
-	lower, upper := english.Figure(i.Lower), english.Figure(i.Upper)
-	for digits := 4; lower == upper && i.Lower != i.Upper && digits <= 7; digits++ {
-		lower, upper = strconv.FormatFloat(i.Lower, 'g', digits, 64), strconv.FormatFloat(i.Upper, 'g', digits, 64)
-	}
-	return lower + " to " + upper
-}
-
-func decimal(v float64) string {
-	if !finite(v) {
-		return english.Figure(v)
-	}
-	// Adding 0 turns −0 into 0.
-	return fmt.Sprintf("%.2f", math.Round(100*v)/100+0)
-}
-
-func percent(share float64) string {
-	if !finite(share) {
-		return english.Figure(share)
-	}
-	return fmt.Sprintf("%.0f%%", 100*share)
-}
-
 func (r Release) totalsTable() page.Table {
 	table := page.Table{Header: []string{"", "estimate", r.intervalName(), "truth", "released"}}
+	add := func(name string, sum release.Interval, truth float64, when string) {
+		m := measureOf(sum, r.Case.Unit)
+		table.Rows = append(table.Rows, []string{name, m.amount(sum.Estimate), m.bounds(sum), m.figure(truth), when})
+	}
 	truth := 0.0
 	for _, total := range r.Totals {
 		when := ""
 		if total.Period != nil {
 			when = r.Case.PeriodName(*total.Period)
 		}
-		table.Rows = append(table.Rows, []string{total.Name, r.amount(total.Estimate), bounds(total.Interval), english.Figure(total.Truth), when})
+		if total.Ongoing {
+			when += ", or still"
+		}
+		add(total.Name, total.Interval, total.Truth, when)
 		truth += total.Truth
 	}
 	if len(r.Totals) > 1 {
-		table.Rows = append(table.Rows, []string{"together", r.amount(r.Sum.Estimate), bounds(r.Sum), english.Figure(truth), ""})
+		add("together", r.Sum, truth, "")
 	}
-	return table.KeepColumns(true, true, r.Lower != nil, r.Case.Truth != nil, r.Case.Layout().Steps > 1)
+	return table.KeepColumns(true, true, r.Lower != nil, r.Case.Truth != nil, r.hasPeriod())
 }
 
 func (r Release) ratiosTable() page.Table {
@@ -127,21 +142,23 @@ func (r Release) ratiosTable() page.Table {
 // profileText draws one species' steps as bars, with the truth beside them on the same scale.
 func (r Release) profileText(species int, style Style) string {
 	const labelWidth, gap, widest = 9, 3, 64
-	layout, total := r.Case.Layout(), r.Totals[species]
-	profiles, titles := [][]float64{layout.Profile(r.Result.X, species)}, []string{"estimate"}
+	u, total := r.Case.Unknowns(), r.Totals[species]
+	profiles, titles := [][]float64{u.Profile(r.Result.X, species)}, []string{"estimate"}
 	if len(r.Case.Species) > 0 {
 		titles[0] = english.Printable(total.Name)
 	}
 	if r.Case.Truth != nil {
-		profiles, titles = append(profiles, layout.Profile(r.Case.Truth, species)), append(titles, "truth")
+		profiles, titles = append(profiles, u.Profile(r.Case.Truth, species)), append(titles, "truth")
 	}
 	room := max(8, (min(cmp.Or(style.Width, 80)-labelWidth-2, widest+gap)+gap)/len(profiles)-gap-1)
 	chart := barChart{columns: room, low: min(0, slices.Min(slices.Concat(profiles...))), high: max(0, slices.Max(slices.Concat(profiles...)))}
-	if layout.Steps < room {
-		chart.columns = min(room/layout.Steps, 6) * layout.Steps
+	if u.Steps() < room {
+		chart.columns = min(room/u.Steps(), 6) * u.Steps()
 	}
+	m := measureOf(release.Interval{Estimate: max(chart.high, -chart.low)}, r.Case.Unit)
 	lines := make([]string, barRows+2)
-	lines[1], lines[barRows+1] = english.Figure(chart.high), english.Figure(chart.low)
+	lines[0] = english.Printable(m.unit)
+	lines[1], lines[barRows+1] = m.figure(chart.high), m.figure(chart.low)
 	for row, label := range lines {
 		lines[row] = style.faint(fmt.Sprintf("%*s ", labelWidth, label))
 	}
@@ -154,7 +171,7 @@ func (r Release) profileText(species int, style Style) string {
 		for row, bars := range chart.bars(profile) {
 			lines[row+1] += style.faint("│") + bars + strings.Repeat(" ", gap)
 		}
-		lines[barRows+1] += style.faint("└"+chart.baseline(marks(layout.Steps, unseen))) + strings.Repeat(" ", gap)
+		lines[barRows+1] += style.faint("└"+chart.baseline(marks(u.Steps(), unseen))) + strings.Repeat(" ", gap)
 	}
 	if species == len(r.Totals)-1 {
 		lines = append(lines, strings.Repeat(" ", labelWidth+2)+style.faint(r.stepRange(chart.columns)))
@@ -167,14 +184,14 @@ func (r Release) profileText(species int, style Style) string {
 
 // stepRange labels the two ends of a chart.
 func (r Release) stepRange(width int) string {
-	steps := r.Case.Layout().Steps
+	steps := r.Case.Unknowns().Steps()
 	first, last := "step 1", strconv.Itoa(steps)
 	if r.Case.Times != nil {
 		start, end := r.Case.Bounds(release.Period{Last: steps - 1})
 		first, last = start.Format("2 Jan 15:04"), end.Format("2 Jan 15:04")
 	}
 	label := first + strings.Repeat(" ", max(2, width-utf8.RuneCountInString(first+last))) + last
-	if len(r.Result.Unseen) > 0 {
+	if slices.ContainsFunc(r.Totals, func(t release.Total) bool { return len(t.Unseen) > 0 }) {
 		label += "  ? unseen"
 	}
 	return label

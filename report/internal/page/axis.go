@@ -13,6 +13,8 @@ import (
 // Axis describes one axis of a [Plot].
 type Axis struct {
 	Label string
+	// Unit follows the label, with the SI prefix that suits the ends.
+	Unit string
 	// Min and Max are its ends. When they are equal, the data set them.
 	Min, Max float64
 	// Log makes it logarithmic. Values that are not positive are then left out.
@@ -126,8 +128,30 @@ type tick struct {
 // mostTicks keeps labels apart on a phone.
 const mostTicks = 6
 
+// prefixed returns the unit that the ticks are in, and the factor that converts to it.
+func (r ruler) prefixed() (unit string, factor float64) {
+	if r.Log {
+		return english.Prefixed(math.Pow(10, (r.from+3*r.to)/4), r.Unit)
+	}
+	return english.Prefixed(max(math.Abs(r.from), math.Abs(r.to)), r.Unit)
+}
+
+func (r ruler) title() string {
+	unit, _ := r.prefixed()
+	if unit == "" || r.Label == "" {
+		return r.Label + unit
+	}
+	return r.Label + ", " + unit
+}
+
 func (r ruler) ticks() []tick {
 	low, high := min(r.from, r.to), max(r.from, r.to)
+	_, factor := r.prefixed()
+	if r.Log {
+		low, high = low+math.Log10(factor), high+math.Log10(factor)
+	} else {
+		low, high = low*factor, high*factor
+	}
 	var ticks []tick
 	switch {
 	case r.Names != nil:
@@ -146,6 +170,9 @@ func (r ruler) ticks() []tick {
 		ticks = linearTicks(math.Pow(10, low), math.Pow(10, high), false)
 	default:
 		ticks = linearTicks(low, high, r.Whole)
+	}
+	for i := range ticks {
+		ticks[i].value /= factor
 	}
 	return slices.DeleteFunc(ticks, func(t tick) bool { return !inside(r.percent(t.value)) })
 }

@@ -33,7 +33,8 @@ func (c Colour) css() string {
 
 // Scale turns values into colours, and shows as a bar under its plot.
 type Scale struct {
-	Label string
+	// Label and Unit are as in [Axis].
+	Label, Unit string
 	// Min and Max are the values at its ends. When they are equal, the data set them.
 	Min, Max float64
 	Log      bool
@@ -103,8 +104,8 @@ func (s Scale) legend(m *markup) {
 	for _, stop := range s.stops() {
 		stops = append(stops, hexColour(stop))
 	}
-	m.put(`<div class="scale">%s<div style="background:linear-gradient(90deg,%s)">`, strings.TrimSuffix(s.Label, ":"), strings.Join(stops, ","))
-	bar := Axis{Min: s.Min, Max: s.Max, Log: s.Log}.fit(NewExtent(s.Log), 0)
+	bar := Axis{Label: strings.TrimSuffix(s.Label, ":"), Unit: s.Unit, Min: s.Min, Max: s.Max, Log: s.Log}.fit(NewExtent(s.Log), 0)
+	m.put(`<div class="scale">%s<div style="background:linear-gradient(90deg,%s)">`, bar.title(), strings.Join(stops, ","))
 	if s.Min == s.Max {
 		m.put(`<span style="left:0">%s</span>`, ShortFigure(s.Min))
 	} else {

@@ -22,7 +22,7 @@ var styleSheet string
 // Page is one HTML file that needs no other, runs no script, and suits screens of any width and paper.
 // Every string in it is shown as text, never as markup.
 type Page struct {
-	Title string
+	Title, Subtitle string
 	// Lead is a sentence or two under the title.
 	Lead     string
 	Sections []Section
@@ -35,7 +35,7 @@ type Section struct {
 	Blocks []Block
 }
 
-// Block is a part of a section: [Paragraph], [Cautions], [Code], [Cards], [Table], [Plot], [Map], [Picture], [Row] or [Folded].
+// Block is a part of a section: [Paragraph], [Heading], [Verdict], [Signatures], [Cautions], [Code], [Cards], [Table], [Plot], [Map], [Picture], [Row], [Pairs] or [Folded].
 type Block interface{ render(m *markup) }
 
 // Write writes the page as HTML.
@@ -48,6 +48,7 @@ func (p Page) Write(w io.Writer) error {
 <title>%s</title>
 <style>%s</style></head>
 <body><main><header><h1>%[1]s</h1>`, p.Title, trusted(styleSheet))
+	m.element("p", "subtitle", p.Subtitle)
 	m.element("p", "lead", p.Lead)
 	m.put("</header>\n")
 	for _, section := range p.Sections {
@@ -113,6 +114,27 @@ type Paragraph string
 
 func (p Paragraph) render(m *markup) { m.element("p", "", string(p)) }
 
+// Heading opens a part of a section.
+type Heading string
+
+func (h Heading) render(m *markup) { m.element("h3", "part", string(h)) }
+
+// Verdict is the one statement that stands above all others.
+type Verdict string
+
+func (v Verdict) render(m *markup) { m.element("p", "verdict", string(v)) }
+
+// Signatures are places to sign on paper.
+type Signatures []struct{ Role, Name string }
+
+func (s Signatures) render(m *markup) {
+	m.put(`<div class="row signatures">`)
+	for _, signer := range s {
+		m.put(`<div><span>%s</span> %s<div>Date and signature</div></div>`, signer.Role, signer.Name)
+	}
+	m.put("</div>")
+}
+
 // Code is text whose lines and spaces are kept.
 type Code string
 
@@ -160,12 +182,21 @@ func (c Cards) render(m *markup) {
 type Row []Block
 
 func (r Row) render(m *markup) {
-	class := "row"
 	if len(r) == 4 {
-		class = "row pairs"
+		Pairs(r).render(m)
+		return
 	}
-	m.put(`<div class="%s">`, class)
+	m.put(`<div class="row">`)
 	m.blocks(r)
+	m.put("</div>")
+}
+
+// Pairs is a [Row] of up to two blocks abreast.
+type Pairs []Block
+
+func (p Pairs) render(m *markup) {
+	m.put(`<div class="row pairs">`)
+	m.blocks(p)
 	m.put("</div>")
 }
 

@@ -68,9 +68,9 @@ func (p Plot) render(m *markup) {
 
 	m.put(`<figure class="plot">`)
 	m.element("h3", "", p.Title)
-	m.element("div", "y-label", p.Y.Label)
+	m.element("div", "y-label", c.y.title())
 	m.put(`<div class="frame" style="margin-left:calc(%dch + 8px);margin-bottom:%dpx;%s"><svg role="img" aria-label="%s">`,
-		labelWidth, 8+14*labelLines+18*min(len(p.X.Label), 1), size, cmp.Or(p.Title, p.Y.Label, "Plot"))
+		labelWidth, 8+14*labelLines+18*min(len(c.x.title()), 1), size, cmp.Or(p.Title, p.Y.Label, "Plot"))
 	for _, t := range xTicks {
 		m.put(`<line class="grid" x1="%.2f%%" x2="%.2[1]f%%" y2="100%%"/><text class="x" x="%.2[1]f%%" y="100%%" dy="16">%s</text>`, c.left(t.value), t.label)
 		if t.under != "" {
@@ -85,8 +85,8 @@ func (p Plot) render(m *markup) {
 		layer.draw(c)
 	}
 	m.put("</svg>")
-	if p.X.Label != "" {
-		m.put(`<div class="x-label" style="margin-top:%dpx">%s</div>`, 7+14*labelLines, p.X.Label)
+	if c.x.title() != "" {
+		m.put(`<div class="x-label" style="margin-top:%dpx">%s</div>`, 7+14*labelLines, c.x.title())
 	}
 	m.put(`</div><div class="legend">`)
 	for _, layer := range p.Layers {

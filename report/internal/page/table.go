@@ -26,7 +26,7 @@ func (t Table) FigureColumns() []bool {
 	}
 	for _, row := range t.Rows {
 		for j, cell := range row {
-			if first, _ := utf8.DecodeRuneInString(cell); cell != "" && !strings.ContainsRune("0123456789+-−–∞<", first) {
+			if first, _ := utf8.DecodeRuneInString(cell); cell != "" && !strings.ContainsRune("0123456789+-−–∞<>", first) {
 				figures[j] = false
 			}
 		}

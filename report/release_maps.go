@@ -1,0 +1,155 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/report/internal/page"
+)
+
+// sourceMarkers marks the source, or the sites, where their places are known.
+func (r Release) sourceMarkers() page.Markers {
+	markers := page.Markers{Name: "source", Colour: page.Blue}
+	if sites := r.Case.Unknowns().Axis(dataset.Site); len(sites.Lon) > 0 && len(sites.Lat) > 0 {
+		markers.X, markers.Y = sites.Lon, sites.Lat
+		const mostLabelled = 6
+		for i := 0; i < sites.Size && sites.Size > 1 && sites.Size <= mostLabelled; i++ {
+			markers.Labels = append(markers.Labels, sites.Label(i))
+		}
+	} else if source := r.Case.Source; source != nil {
+		markers.X, markers.Y = []float64{source.Lon}, []float64{source.Lat}
+	}
+	return markers
+}
+
+func (r Release) stationDots() page.Points {
+	return page.Points{Name: "reading", X: r.Case.Details.Lon, Y: r.Case.Details.Lat, Colour: page.Black, Radius: 2}
+}
+
+// centres returns the coordinates of an axis of a map, or nil if it has none.
+func centres(axis dataset.Dimension) []float64 {
+	values := axis.Values
+	for i := 0; axis.Values == nil && i < len(axis.Bounds); i++ {
+		values = append(values, (axis.Bounds[i][0]+axis.Bounds[i][1])/2)
+	}
+	return values
+}
+
+// fluxMaps shows, for each species, the estimate, how it differs from the first guess, and how much the readings narrowed it.
+func (r Release) fluxMaps() (blocks []page.Block) {
+	c, u := r.Case, r.Case.Unknowns()
+	north, east, isMap := u.Map()
+	if !isMap {
+		return r.regions()
+	}
+	x, y, plane := centres(east), centres(north), ""
+	switch {
+	case x == nil || y == nil:
+		x, y, plane = page.Edges(0.5, float64(east.Size)+0.5, east.Size), page.Edges(0.5, float64(north.Size)+0.5, north.Size), "cell"
+	case east.Name == dataset.X:
+		plane = cmp.Or(east.Unit, "m")
+	}
+	axes, cells := []string{dataset.Species, north.Name, east.Name}, north.Size*east.Size
+	var over []page.Layer
+	if c.Regions != nil {
+		outline := page.Outline{Name: "regions", X: x, Y: y, Regions: make([]int, cells), Colour: page.Black}
+		of, _ := u.Groups(north.Name, east.Name)
+		for j, region := range c.Regions {
+			outline.Regions[of[j]] = max(outline.Regions[of[j]], region)
+		}
+		over = append(over, outline)
+	}
+	if plane == "" {
+		over = append(over, stationsWithin(r.stationDots(), x, y), r.sourceMarkers())
+	}
+	label := "from each cell"
+	if u.Steps() > 1 {
+		label += " in all steps"
+	}
+	for species := range r.Totals {
+		field := func(values []float64) []float64 {
+			if values == nil {
+				return nil
+			}
+			return u.Sum(values, axes...)[species*cells:][:cells]
+		}
+		var maps page.Row
+		show := func(title, caption string, values []float64, scale page.Scale) {
+			if values != nil {
+				maps = append(maps, page.Map{
+					Title: joined(", ", entry(c.Species, species), title), Caption: caption, Plane: plane,
+					Layers: append([]page.Layer{page.Raster{X: x, Y: y, Values: values, Scale: scale}}, over...),
+				})
+			}
+		}
+		estimate, guess, truth := field(r.Result.X), field(c.FirstGuess), field(c.Truth)
+		scale := amountScale(label, c.Unit, true, estimate, guess, truth)
+		show("Estimate", "", estimate, scale)
+		show("First guess", "", guess, scale)
+		changes := [][]float64{change(estimate, guess, c.AllowNegative), change(truth, guess, c.AllowNegative)}
+		changeScale := changeScale(c.Unit, c.AllowNegative, changes...)
+		show("Change from the first guess", "Red cells emit more than was guessed, and blue cells less.", changes[0], changeScale)
+		show("How much the readings narrowed it", "Where this is near 0, the estimate only repeats what was assumed.",
+			narrowing(field(r.Result.Spread), field(r.Result.PriorSpread)), page.Scale{Label: "uncertainty removed, %"})
+		show("Truth", "", truth, scale)
+		show("The true change", "", changes[1], changeScale)
+		blocks = append(blocks, page.Pairs(maps))
+	}
+	return append(blocks, r.regions()...)
+}
+
+func (r Release) regions() []page.Block {
+	if r.Sums.Region == nil {
+		return nil
+	}
+	return []page.Block{r.sumsTable("region", r.Sums.Region)}
+}
+
+// stationsWithin drops the dots far outside a grid, which would shrink it to a speck.
+func stationsWithin(dots page.Points, lons, lats []float64) page.Points {
+	off := func(v float64, axis []float64) float64 {
+		first, last := axis[0], axis[len(axis)-1]
+		return math.Abs(math.Remainder(v-axis[len(axis)/2], 360)) / math.Abs(last-first)
+	}
+	all := dots
+	dots.X, dots.Y = nil, nil
+	for i := range min(len(all.X), len(all.Y)) {
+		if off(all.X[i], lons) < 1 && off(all.Y[i], lats) < 1 {
+			dots.X, dots.Y = append(dots.X, all.X[i]), append(dots.Y, all.Y[i])
+		}
+	}
+	return dots
+}
+
+// change returns values over the guess or, where they are signed, less it.
+func change(values, guess []float64, signed bool) (changes []float64) {
+	for i := range min(len(values), len(guess)) {
+		if signed {
+			changes = append(changes, values[i]-guess[i])
+		} else {
+			changes = append(changes, values[i]/guess[i])
+		}
+	}
+	return changes
+}
+
+func changeScale(unit string, signed bool, changes ...[]float64) page.Scale {
+	seen := page.NewExtent(!signed)
+	seen.Add(slices.Concat(changes...)...)
+	if signed {
+		reach := max(seen.High, -seen.Low)
+		return page.Scale{Label: "less the first guess", Unit: unit, Diverging: true, Min: -reach, Max: reach}
+	}
+	reach := min(max(seen.High, 1/seen.Low, 1.25), 10)
+	return page.Scale{Label: "times the first guess", Diverging: true, Log: true, Min: 1 / reach, Max: reach}
+}
+
+// narrowing is in percent.
+func narrowing(after, before []float64) (narrowed []float64) {
+	for i := range min(len(after), len(before)) {
+		narrowed = append(narrowed, 100*max(0, 1-after[i]/before[i]))
+	}
+	return narrowed
+}
