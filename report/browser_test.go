@@ -75,7 +75,7 @@ func TestReportInABrowser(t *testing.T) {
 		for _, fault := range facts.Faults {
 			t.Errorf("%s: %s", screen, fault)
 		}
-		if len(facts.Headings) != 10 || !slices.Equal(facts.Headings[:2], []string{"How much, and when", "What cannot be known"}) {
+		if len(facts.Headings) != 10 || !slices.Equal(facts.Headings[:2], []string{"How much, and when", "The release over time"}) {
 			t.Errorf("%s: the sections are %q", screen, facts.Headings)
 		}
 		if facts.Foreign > 0 || facts.Title != "Release estimate" {

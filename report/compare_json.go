@@ -89,7 +89,7 @@ func (c Comparison) WriteCSV(w io.Writer) error {
 		}
 	}
 	number := func(name string, value func(row int) Number) csvColumn {
-		return csvColumn{name, true, func(row int) string { return csvNumber(float64(value(row))) }}
+		return column(name, true, func(row int) string { return csvNumber(float64(value(row))) })
 	}
 	return writeCSV(w, len(rows), []csvColumn{
 		textColumn("method", methods),
@@ -103,6 +103,6 @@ func (c Comparison) WriteCSV(w io.Writer) error {
 		number("normalised_error", func(k int) Number { return rows[k].Error }),
 		number("alpha", func(k int) Number { return rows[k].Alpha }),
 		number("seconds", func(k int) Number { return Number(rows[k].Seconds) }),
-		{"converged", true, func(k int) string { return strconv.FormatBool(rows[k].Converged) }},
+		column("converged", true, func(k int) string { return strconv.FormatBool(rows[k].Converged) }),
 	})
 }

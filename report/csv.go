@@ -1,5 +1,16 @@
 package report
 
+import (
+	"encoding/csv"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/retrodict/retrodict/internal/english"
+)
+
 // csvColumn is a column of a CSV file. It is left out unless present.
 type csvColumn struct {
 	name    string

@@ -17,7 +17,9 @@ type Demonstration struct {
 }
 
 // Release presents the default method's analysis alone.
-func (d Demonstration) Release() Release { return Release{Analysis: d.Default, Provenance: d.Provenance} }
+func (d Demonstration) Release() Release {
+	return Release{Analysis: d.Default, Provenance: d.Provenance}
+}
 
 func (d Demonstration) story() string {
 	return fmt.Sprintf("A simulated release of %d nuclides, seen only as gamma dose rates at %d stations.\n"+

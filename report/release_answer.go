@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/report/internal/page"

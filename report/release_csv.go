@@ -1,16 +1,13 @@
 package report
 
 import (
-	"bytes"
-	"encoding/csv"
+	"cmp"
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
-	"unicode/utf8"
 
-	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/release"
 )
 
@@ -124,4 +121,3 @@ func marks(n int, indices []int) []bool {
 	}
 	return marked
 }
-

@@ -1,14 +1,10 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/report/internal/page"
@@ -115,4 +111,3 @@ func (r Release) readingDots(readings []int, floor float64) (layers []page.Layer
 	}
 	return layers
 }
-

@@ -14,36 +14,36 @@ import (
 const ResultFormat = 1
 
 type resultJSON struct {
-	Format      int                 `json:"format"`
-	Method      string              `json:"method"`
-	Converged   bool                `json:"converged"`
-	Iterations  int                 `json:"iterations"`
-	Unit        string              `json:"unit"`
-	ReadingUnit string              `json:"reading_unit"`
-	Level       float64             `json:"level"`
-	Title string `json:"title,omitempty"`
-	Site string `json:"site,omitempty"`
-	Author string `json:"author,omitempty"`
-	NothingDetected bool `json:"nothing_detected"`
-	Totals      []totalJSON         `json:"totals"`
-	Sum         intervalJSON        `json:"sum"`
-	Sums map[string][]sumJSON `json:"sums"`
-	Ratios      []ratioJSON         `json:"ratios"`
-	Fit         fitJSON             `json:"fit"`
-	Fits []kindFitJSON `json:"fits"`
-	Score       *scoreJSON          `json:"score"`
-	Warnings    []retrodict.Warning `json:"warnings"`
-	Unexplained []readingJSON       `json:"unexplained"`
-	Faulty      []readingJSON       `json:"faulty"`
-	Learned     map[string]Number   `json:"learned"`
-	Provenance  Provenance          `json:"provenance"`
-	Axes []axisJSON `json:"axes"`
-	Interleaved bool                `json:"interleaved"`
-	Times       []string            `json:"times"`
-	Estimate    Numbers             `json:"estimate"`
-	Lower       Numbers             `json:"lower"`
-	Upper       Numbers             `json:"upper"`
-	Visibility  Numbers             `json:"visibility"`
+	Format          int                  `json:"format"`
+	Method          string               `json:"method"`
+	Converged       bool                 `json:"converged"`
+	Iterations      int                  `json:"iterations"`
+	Unit            string               `json:"unit"`
+	ReadingUnit     string               `json:"reading_unit"`
+	Level           float64              `json:"level"`
+	Title           string               `json:"title,omitempty"`
+	Site            string               `json:"site,omitempty"`
+	Author          string               `json:"author,omitempty"`
+	NothingDetected bool                 `json:"nothing_detected"`
+	Totals          []totalJSON          `json:"totals"`
+	Sum             intervalJSON         `json:"sum"`
+	Sums            map[string][]sumJSON `json:"sums"`
+	Ratios          []ratioJSON          `json:"ratios"`
+	Fit             fitJSON              `json:"fit"`
+	Fits            []kindFitJSON        `json:"fits"`
+	Score           *scoreJSON           `json:"score"`
+	Warnings        []retrodict.Warning  `json:"warnings"`
+	Unexplained     []readingJSON        `json:"unexplained"`
+	Faulty          []readingJSON        `json:"faulty"`
+	Learned         map[string]Number    `json:"learned"`
+	Provenance      Provenance           `json:"provenance"`
+	Axes            []axisJSON           `json:"axes"`
+	Interleaved     bool                 `json:"interleaved"`
+	Times           []string             `json:"times"`
+	Estimate        Numbers              `json:"estimate"`
+	Lower           Numbers              `json:"lower"`
+	Upper           Numbers              `json:"upper"`
+	Visibility      Numbers              `json:"visibility"`
 }
 
 type intervalJSON struct {
@@ -61,9 +61,9 @@ type totalJSON struct {
 	intervalJSON
 	Truth        Number       `json:"truth"`
 	Period       *periodJSON  `json:"period"`
-	Start *periodJSON `json:"start"`
-	End *periodJSON `json:"end"`
-	Ongoing bool `json:"ongoing"`
+	Start        *periodJSON  `json:"start"`
+	End          *periodJSON  `json:"end"`
+	Ongoing      bool         `json:"ongoing"`
 	Unseen       []periodJSON `json:"unseen"`
 	UnseenAmount Number       `json:"unseen_amount"`
 }
@@ -84,12 +84,12 @@ type sumJSON struct {
 }
 
 type axisJSON struct {
-	Name   string   `json:"name"`
-	Size   int      `json:"size"`
-	Labels []string `json:"labels,omitempty"`
-	Values Numbers  `json:"values,omitempty"`
+	Name   string    `json:"name"`
+	Size   int       `json:"size"`
+	Labels []string  `json:"labels,omitempty"`
+	Values Numbers   `json:"values,omitempty"`
 	Bounds []Numbers `json:"bounds,omitempty"`
-	Unit   string   `json:"unit,omitempty"`
+	Unit   string    `json:"unit,omitempty"`
 }
 
 type kindJSON struct {

@@ -8,14 +8,13 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/report/internal/page"
 )
 
-const limitsTitle, evidenceTitle, provenanceTitle = "What cannot be known", "Measured against modelled", "Provenance"
+const limitsTitle, provenanceTitle = "What cannot be known", "Provenance"
 
 // WriteHTML writes the report.
 func (r Release) WriteHTML(w io.Writer) error { return r.page().Write(w) }
@@ -40,7 +39,7 @@ func (r Release) page() page.Page {
 			{Title: "By height", Blocks: r.heights()},
 			{Title: limitsTitle, Blocks: r.limits()},
 			{Title: "Approval", Blocks: r.signature()},
-			{Title: evidenceTitle, Blocks: r.eachKind(r.agreement)},
+			{Title: "Measured against modelled", Blocks: r.eachKind(r.agreement)},
 			{Title: "Stations", Blocks: r.eachKind(func(fit release.KindFit) []page.Block { return r.stations(fit, stations) })},
 			{Title: "Ratios", Blocks: r.ratios()},
 			{Title: "How well each step is seen", Blocks: r.visibility()},

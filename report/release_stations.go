@@ -1,5 +1,18 @@
 package report
 
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/release"
+	"github.com/retrodict/retrodict/report/internal/page"
+)
+
 // stationsOf returns the stations as the readings of one kind alone make them.
 func (r Release) stationsOf(fit release.KindFit, all []release.Station) (stations []release.Station) {
 	own, faulty := marks(len(r.Case.Y), fit.Readings), marks(len(r.Case.Y), r.Result.Faulty)

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/report/internal/page"
 )

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/report/internal/page"

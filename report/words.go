@@ -26,8 +26,8 @@ func measureOf(i release.Interval, unit string) (m measure) {
 	return m
 }
 
-func (m measure) figure(v float64) string   { return english.Figure(v * m.factor) }
-func (m measure) amount(v float64) string   { return m.named(m.figure(v)) }
+func (m measure) figure(v float64) string  { return english.Figure(v * m.factor) }
+func (m measure) amount(v float64) string  { return m.named(m.figure(v)) }
 func (m measure) named(text string) string { return strings.TrimSpace(text + " " + m.unit) }
 
 func (m measure) bounds(i release.Interval) string {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/release"
@@ -9,7 +10,7 @@ import (
 )
 
 func releaseDemo() demo {
-	return demo{"release", "three nuclides from dose rates, with imperfect weather (the paper's Figs. 4 to 6)", releaseFiles(), runReleaseDemo}
+	return demo{"release", "three nuclides from dose rates, with imperfect weather (the paper's Figs. 4 to 6)", analysisFiles(), runReleaseDemo}
 }
 
 func runReleaseDemo(ctx context.Context, seed uint64, progress func(float64)) (*demoResult, error) {
@@ -19,9 +20,18 @@ func runReleaseDemo(ctx context.Context, seed uint64, progress func(float64)) (*
 	}
 	shown := report.Demonstration{
 		Demonstration: results,
-		Provenance:    report.Provenance{Version: version(), Settings: map[string]string{"demo": "release"}, Seed: seed},
+		Provenance:    demoProvenance("release", seed),
 	}
-	files := releaseWriters(shown.Release())
+	_, files := shown.Release().Files()
 	files["report.html"] = shown.WriteHTML
 	return &demoResult{text: shown.WriteText, json: shown.Release().JSON(), warnings: results.Default.Warnings, files: files}, nil
+}
+
+// analysisFiles names what a demo saves of an analysis that has no forecast.
+func analysisFiles() []string {
+	return slices.DeleteFunc(report.ReleaseFiles(), func(name string) bool { return name == "forecast.csv" })
+}
+
+func demoProvenance(name string, seed uint64) report.Provenance {
+	return report.Provenance{Version: version(), Settings: map[string]string{"demo": name}, Seed: seed}
 }
