@@ -9,7 +9,8 @@ import (
 // ErrNotConverged comes with a usable [Result]: the last iterate of a method that reached its limit.
 var ErrNotConverged = errors.New("not converged")
 
-// Method is a way to estimate x. Packages bayes and penalty provide them.
+// Method is a way to estimate x. Packages bayes and penalty provide them, and package method lists them.
+// It may declare what it [Uses].
 type Method interface {
 	// Name is the method's name on the command line.
 	Name() string
@@ -57,6 +58,7 @@ func Solve(ctx context.Context, problem *Problem, method Method, settings *Setti
 	result, err := method.Estimate(ctx, problem, *settings)
 	if err == nil {
 		result.Method = method.Name()
+		warnOfUnused(problem, method, result)
 		err = found.explain(problem, result)
 	}
 	if err = cmp.Or(readFailure(problem), err); err != nil {

@@ -8,15 +8,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/penalty"
+	"github.com/retrodict/retrodict/problemfile"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/report"
 )
 
 type compareFlags struct {
-	caseSettings
-	methodSettings
+	caseFlags
 	outputFlags
-	methodNames   []string
 	sweep         bool
 	leaveOut, out string
 }
@@ -38,17 +38,11 @@ Methods:` + methodHelp(),
   retrodict compare result/problem.toml --method auto,lasso --leave-out station`,
 		RunE: flags.run,
 	}
-	settings := newSettings()
-	settings.StringSliceVar(&flags.methodNames, "method", nil, "the methods, as `NAME,...`")
-	flags.caseSettings.bind(cmd, settings)
-	flags.methodSettings.bind(settings)
-	cmd.Flags().AddFlagSet(settings)
+	flags.caseFlags.bind(cmd, problemfile.NewComparison(), "threshold", "previous", "regions", "title", "site", "author", "source")
 	cmd.Flags().BoolVar(&flags.sweep, "sweep", false, "also show tikhonov, lasso and ls-apci against alpha, from 1e-5 to 1e5")
 	cmd.Flags().StringVar(&flags.leaveOut, "leave-out", "", "also rerun the first method without each `station`")
 	cmd.Flags().StringVar(&flags.out, "out", "", "write report.html, comparison.json and comparison.csv to `DIR`")
 	flags.outputFlags.bind(cmd)
-	completeWith(cmd, "method", methodNames()...)
-	completeWith(cmd, "alpha-rule", "cv", "gcv", "l-curve")
 	completeWith(cmd, "leave-out", "station")
 	return cmd
 }
@@ -56,28 +50,14 @@ Methods:` + methodHelp(),
 // chooseMethods returns the methods named on the command line. Otherwise it returns the usual ones,
 // after any that a problem file names: a file saved by solve is here to be compared with the others.
 func (f *compareFlags) chooseMethods(typed bool) (methods []retrodict.Method, err error) {
-	wanted := slices.Clone(f.methodNames)
-	if !typed || len(wanted) == 0 {
-		wanted = append(wanted, slices.DeleteFunc(methodNames(), func(name string) bool {
-			return name == "gibbs" || name == "ls-apci" && len(f.ratios) == 0
-		})...)
-	}
-	f.methodNames = nil
-	for _, name := range wanted {
-		if name = strings.ToLower(strings.TrimSpace(name)); slices.Contains(f.methodNames, name) {
-			continue
-		}
-		method, err := f.method(name)
-		if err != nil {
-			return nil, err
-		}
-		f.methodNames, methods = append(f.methodNames, name), append(methods, method)
+	if methods, err = f.Compared(!typed); err != nil {
+		return nil, err
 	}
 	if f.sweep {
-		// The sweep's methods use the ratios, the first guess and the background, whichever are in the table.
-		return methods, f.refuseIgnored(append([]string{"nnls"}, f.methodNames...)...)
+		// The sweep's methods use the ratios and the background, whichever are in the table.
+		return methods, f.RefuseIgnored(append([]retrodict.Method{penalty.NNLS{}}, methods...)...)
 	}
-	return methods, f.refuseIgnored(f.methodNames...)
+	return methods, f.RefuseIgnored(methods...)
 }
 
 func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
@@ -98,17 +78,16 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	bar := startProgress(cmd, "comparing")
 	defer bar.stop()
-	c, err := f.load(cmd.Context(), f.json || f.out != "")
+	c, err := f.Load(cmd.Context(), f.json || f.out != "")
 	if err != nil {
 		return err
 	}
 	result, err := f.compare(cmd, c, methods, bar.set)
 	if err != nil {
-		return f.blame(err)
+		return f.Blame(err)
 	}
 	if f.json || f.out != "" {
-		solve := solveFlags{caseSettings: f.caseSettings, methodSettings: f.methodSettings}
-		if result.Provenance, err = solve.provenance(c); err != nil {
+		if result.Provenance, err = f.provenance(c, ""); err != nil {
 			return err
 		}
 	}
@@ -127,7 +106,7 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 		printWritten(cmd, f.out, files)
 	}
 	if err == nil && slices.ContainsFunc(result.Entries, func(e release.Entry) bool { return e.Err == nil && !e.Result.Converged }) &&
-		!f.settings(nil).FixedIterations {
+		!f.OptionsFor(nil).Settings.FixedIterations {
 		return retrodict.ErrNotConverged
 	}
 	return err
@@ -135,7 +114,7 @@ func (f *compareFlags) run(cmd *cobra.Command, args []string) error {
 
 // compare does the work, and gives each of its parts an equal share of the progress bar.
 func (f *compareFlags) compare(cmd *cobra.Command, c *release.Case, methods []retrodict.Method, progress func(float64)) (result report.Comparison, err error) {
-	ctx, options := cmd.Context(), release.Options{Method: methods[0], Level: f.level}
+	ctx, options := cmd.Context(), *f.OptionsFor(methods[0])
 	var parts []func() error
 	// This comes first, since it is the one that may refuse the case.
 	if f.leaveOut != "" {
@@ -155,7 +134,7 @@ func (f *compareFlags) compare(cmd *cobra.Command, c *release.Case, methods []re
 		})
 	}
 	for k := 0; k < len(parts) && err == nil; k++ {
-		options.Settings = f.settings(func(done float64) { progress((float64(k) + done) / float64(len(parts))) })
+		options.Settings.Progress = func(done float64) { progress((float64(k) + done) / float64(len(parts))) }
 		err = parts[k]()
 	}
 	return result, err

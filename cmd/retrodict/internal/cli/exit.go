@@ -10,6 +10,7 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/problemfile"
 )
 
 const (
@@ -37,6 +38,9 @@ func exitStatus(ctx context.Context, cmd *cobra.Command, err error) int {
 	if ctx.Err() != nil {
 		fmt.Fprintln(stderr, "retrodict: interrupted")
 		return exitInterrupted
+	}
+	if fault, ok := errors.AsType[*problemfile.KeyError](err); ok {
+		err = usagef("%s", fault.Spell("--"))
 	}
 	message := english.Printable(strings.TrimSpace(err.Error()))
 	switch {

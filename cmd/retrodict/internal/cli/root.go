@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/retrodict/retrodict/format/netcdf"
+	"github.com/retrodict/retrodict/problemfile"
 )
 
 // interruptGrace is how long an interrupted command may take to return before the process ends without it.
@@ -85,7 +86,7 @@ Exit status: 0 done, 1 bad input or failure, 2 wrong usage, 3 not converged, 130
 	}
 	root.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
 		if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
-			return badValue("--"+invalid.GetFlag().Name, invalid.GetFlag(), invalid.GetValue(), invalid.Unwrap())
+			return problemfile.BadValue("--"+invalid.GetFlag().Name, invalid.GetFlag(), invalid.GetValue(), invalid.Unwrap())
 		}
 		return err
 	})
@@ -96,15 +97,10 @@ Exit status: 0 done, 1 bad input or failure, 2 wrong usage, 3 not converged, 130
 	return root
 }
 
-// badValue says what a flag would have accepted.
-func badValue(name string, flag *pflag.Flag, value string, cause error) error {
-	wanted := map[string]string{
-		"bool": "true or false", "float64": "a number, such as 0.9", "int": "a whole number", "uint64": "a whole number from 0",
-	}[flag.Value.Type()]
-	if wanted == "" {
-		return fmt.Errorf("%s cannot be %q: %w", name, value, cause)
-	}
-	return fmt.Errorf("%s cannot be %q; it takes %s", name, value, wanted)
+// completeWith offers fixed choices to the shell for a flag of cmd.
+func completeWith(cmd *cobra.Command, flag string, choices ...string) {
+	// It fails only for a flag that does not exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // onRun makes cmd and the commands below it call notify once their flags and arguments are accepted.

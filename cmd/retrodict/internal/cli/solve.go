@@ -5,18 +5,17 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/problemfile"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/report"
 )
 
 type solveFlags struct {
-	caseSettings
-	methodSettings
+	caseFlags
 	outputFlags
-	methodName, out string
+	out string
 }
 
 func newSolveCommand() *cobra.Command {
@@ -41,27 +40,10 @@ Methods:` + methodHelp(),
   retrodict solve result/problem.toml --level 0.95`,
 		RunE: flags.run,
 	}
-	flags.bindSettings(cmd)
+	flags.caseFlags.bind(cmd, problemfile.New())
 	cmd.Flags().StringVar(&flags.out, "out", "", "write report.html, result.json, estimate.csv, fit.csv and problem.toml to `DIR`")
 	flags.outputFlags.bind(cmd)
-	completeWith(cmd, "method", methodNames()...)
-	completeWith(cmd, "alpha-rule", "cv", "gcv", "l-curve")
 	return cmd
-}
-
-func (f *solveFlags) bindSettings(cmd *cobra.Command) {
-	settings := newSettings()
-	settings.StringVar(&f.methodName, "method", methodNames()[0], "`NAME` of the method")
-	f.caseSettings.bind(cmd, settings)
-	f.methodSettings.bind(settings)
-	cmd.Flags().AddFlagSet(settings)
-}
-
-// newSettings returns an empty set for the flags that a problem file may hold.
-func newSettings() *pflag.FlagSet {
-	settings := pflag.NewFlagSet("settings", pflag.ContinueOnError)
-	settings.SortFlags = false
-	return settings
 }
 
 // releaseFiles names what an analysis is saved as. The first is the one to open.
@@ -80,36 +62,34 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 	if err := f.takeArguments(cmd, args); err != nil {
 		return err
 	}
-	method, err := f.method(f.methodName)
+	options, err := f.Options()
 	if err != nil {
 		return err
 	}
-	if err := f.refuseIgnored(f.methodName); err != nil {
-		return err
-	}
-	files := append(releaseFiles(), problemFileName)
+	files := append(releaseFiles(), problemfile.Name)
 	if err := f.outputFlags.check(inFolder(f.out, files)...); err != nil {
 		return err
 	}
 	bar := startProgress(cmd, "solving")
 	defer bar.stop()
-	c, err := f.load(ctx, f.json || f.out != "")
+	c, err := f.Load(ctx, f.json || f.out != "")
 	if err != nil {
 		return err
 	}
-	analysis, outcome := release.Analyse(ctx, c, &release.Options{Method: method, Settings: f.settings(bar.set), Level: f.level})
+	options.Settings.Progress = bar.set
+	analysis, outcome := release.Analyse(ctx, c, options)
 	if outcome != nil && !errors.Is(outcome, retrodict.ErrNotConverged) {
-		return f.blame(outcome)
+		return f.Blame(outcome)
 	}
 	result := report.Release{Analysis: analysis}
 	if f.json || f.out != "" {
-		if result.Provenance, err = f.provenance(c); err != nil {
+		if result.Provenance, err = f.provenance(c, f.out); err != nil {
 			return err
 		}
 	}
 	if f.out != "" {
 		writers := releaseWriters(result)
-		writers[problemFileName] = func(w io.Writer) error {
+		writers[problemfile.Name] = func(w io.Writer) error {
 			_, err := io.WriteString(w, result.Provenance.ProblemFile)
 			return err
 		}
@@ -131,17 +111,4 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 		printWritten(cmd, f.out, files)
 	}
 	return outcome
-}
-
-func (f *solveFlags) provenance(c *release.Case) (report.Provenance, error) {
-	settings := map[string]any{}
-	for _, s := range givenSettings(f.problemFlags, func(spec string) string { return spec }, "method", "level") {
-		settings[s.name] = s.value
-	}
-	p := report.Provenance{Version: version(), Settings: settings, Seed: f.seed}
-	var err error
-	if p.Inputs, err = c.Inputs(); err == nil && f.out != "" {
-		p.ProblemFile, err = problemText(f.problemFlags, f.out)
-	}
-	return p, err
 }

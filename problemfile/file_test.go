@@ -1,4 +1,4 @@
-package cli
+package problemfile
 
 import (
 	"fmt"
@@ -7,21 +7,17 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
 // settingsFrom saves text as a problem file in folder and reads it as solve does.
 func settingsFrom(t *testing.T, folder, text string) (*pflag.FlagSet, error) {
-	path := filepath.Join(folder, problemFileName)
+	path := filepath.Join(folder, Name)
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	var flags solveFlags
-	cmd := &cobra.Command{}
-	flags.bindSettings(cmd)
-	err := flags.takeArguments(cmd, []string{path})
-	return flags.problemFlags, err
+	p := New()
+	return p.Keys, p.Read(path)
 }
 
 // Whatever a problem file sets, the one that is saved from it sets the same.
@@ -34,7 +30,7 @@ func FuzzProblemFile(f *testing.F) {
 		return fmt.Sprintf("%#v", givenSettings(flags, filepath.Clean, "method", "seed"))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if step, err := parseStep(text); err == nil && step <= 0 {
+		if step, err := ParseStep(text); err == nil && step <= 0 {
 			t.Errorf("the step is %v", step)
 		}
 		if ratios, err := parseRatios([]string{text}); err == nil && ratios[0].Low > ratios[0].High {
@@ -42,12 +38,12 @@ func FuzzProblemFile(f *testing.F) {
 		}
 		flags, err := settingsFrom(t, folder, text)
 		if err != nil {
-			if !strings.Contains(err.Error(), problemFileName) {
+			if !strings.Contains(err.Error(), Name) {
 				t.Errorf("the error does not name the file: %v", err)
 			}
 			return
 		}
-		saved, err := problemText(flags, folder)
+		saved, err := Text(flags, folder, "method", "seed")
 		if err != nil {
 			t.Fatal(err)
 		}

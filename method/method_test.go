@@ -1,4 +1,4 @@
-package cli
+package method_test
 
 import (
 	"math"
@@ -10,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/method"
 )
 
 // awkwardProblem has readings with 2% noise of a release between 1 and 2 in each step.
@@ -39,10 +41,12 @@ func rescaled(problem *retrodict.Problem, matrix, readings float64) *retrodict.P
 	return &scaled
 }
 
-// TestEveryMethodOnEveryProblem runs whatever --method offers through one table of problems.
+// TestEveryMethodOnEveryProblem runs every method through one table of problems.
 func TestEveryMethodOnEveryProblem(t *testing.T) {
 	plain, mixture, exact := awkwardProblem(40, 6, nil), awkwardProblem(40, 6, nil), awkwardProblem(40, 6, nil)
 	mixture.Species, mixture.Ratios = []string{"a", "b"}, []retrodict.Ratio{{Numerator: "b", Denominator: "a", Low: 0.5, High: 2}}
+	layers := awkwardProblem(60, 12, nil)
+	layers.Species, layers.Ratios, layers.Axes = mixture.Species, mixture.Ratios, []dataset.Dimension{{Name: "time"}, {Name: "height", Size: 2}}
 	exact.Op().Apply(exact.Y, []float64{1, 2, 3, 3, 2, 1})
 	problems := []struct {
 		name string
@@ -54,6 +58,7 @@ func TestEveryMethodOnEveryProblem(t *testing.T) {
 	}{
 		{"plain", plain, 0.05, false},
 		{"ratio range", mixture, 0.15, false},
+		{"heights under a ratio range", layers, 0.15, false},
 		{"exact fit", exact, 0.02, false},
 		{"equal columns", awkwardProblem(40, 6, func(m *mat.Dense) { m.SetCol(4, mat.Col(nil, 1, m)) }), 0.05, true},
 		{"empty row and column", awkwardProblem(40, 6, func(m *mat.Dense) { m.SetCol(2, make([]float64, 40)); m.SetRow(7, make([]float64, 6)) }), 0.05, false},
@@ -64,10 +69,8 @@ func TestEveryMethodOnEveryProblem(t *testing.T) {
 		{"y = 0", rescaled(plain, 1, 0), 0, false},
 		{"M = 0", rescaled(plain, 0, 1), 1, false},
 	}
-	for _, name := range methodNames() {
-		var flags methodSettings
-		flags.bind(newSettings())
-		method, err := flags.method(name)
+	for _, name := range method.Names() {
+		method, err := method.New(name, method.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -110,7 +113,7 @@ func TestEveryMethodOnEveryProblem(t *testing.T) {
 func checkedSolve(t *testing.T, problem *retrodict.Problem, method retrodict.Method, mayNotConverge bool) *retrodict.Result {
 	t.Helper()
 	before := rescaled(problem, 1, 1)
-	result, err := retrodict.Solve(t.Context(), problem, method, &retrodict.Settings{Seed: defaultSeed})
+	result, err := retrodict.Solve(t.Context(), problem, method, &retrodict.Settings{Seed: 1})
 	if result == nil || err != nil && !mayNotConverge {
 		t.Fatal(err)
 	}

@@ -1,4 +1,4 @@
-package cli
+package problemfile
 
 import (
 	"bytes"
@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,24 +17,35 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"github.com/retrodict/retrodict/format"
 )
-
-// A problem file holds flags: each key is a flag's name, so the two cannot drift apart.
 
 const (
-	problemFileName = "problem.toml"
+	// Name is what a saved problem file is called.
+	Name = "problem.toml"
 	// largestProblemFile is in bytes.
 	largestProblemFile = 1 << 20
-	// pathAnnotation marks the flags that name input files.
-	pathAnnotation = "retrodict_path"
+	pathAnnotation     = "retrodict_path"
 )
 
-func isProblemFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".toml") }
+// Is reports whether a path names a problem file.
+func Is(path string) bool { return strings.EqualFold(filepath.Ext(path), ".toml") }
 
-// readProblemFile sets those of the flags that the file holds and the command line did not give.
-func readProblemFile(path string, flags *pflag.FlagSet) error {
+// NewKeys returns an empty set for the flags that a problem file may hold.
+func NewKeys() *pflag.FlagSet {
+	keys := pflag.NewFlagSet("keys", pflag.ContinueOnError)
+	keys.SortFlags = false
+	return keys
+}
+
+// MarkPaths says which keys name input files. In a problem file, their paths are relative to it.
+func MarkPaths(keys *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		keys.Lookup(name).Annotations = map[string][]string{pathAnnotation: {}}
+	}
+}
+
+// Read sets those of the flags that the file holds and that are not yet set.
+func Read(path string, flags *pflag.FlagSet) error {
 	text, err := readProblemText(path)
 	if err != nil {
 		return err
@@ -125,7 +135,7 @@ func setFlag(flag *pflag.Flag, value any, folder string) error {
 	default:
 		// One value means what it does on the command line, where a list has commas.
 		if err := flag.Value.Set(flagText(value)); err != nil {
-			return badValue(flag.Name, flag, flagText(value), err)
+			return BadValue(flag.Name, flag, flagText(value), err)
 		}
 		if items = []string{flagText(value)}; isList {
 			items = list.GetSlice()
@@ -150,6 +160,17 @@ func setFlag(flag *pflag.Flag, value any, folder string) error {
 	return flag.Value.Set(items[0])
 }
 
+// BadValue says what a key, called by the given name, would have accepted.
+func BadValue(name string, flag *pflag.Flag, value string, cause error) error {
+	wanted := map[string]string{
+		"bool": "true or false", "float64": "a number, such as 0.9", "int": "a whole number", "uint64": "a whole number from 0",
+	}[flag.Value.Type()]
+	if wanted == "" {
+		return fmt.Errorf("%s cannot be %q: %w", name, value, cause)
+	}
+	return fmt.Errorf("%s cannot be %q; it takes %s", name, value, wanted)
+}
+
 func isPath(flag *pflag.Flag) bool { return flag.Annotations[pathAnnotation] != nil }
 
 // flagText spells a TOML value as on the command line.
@@ -165,74 +186,6 @@ func flagText(value any) string {
 		return strings.Join(ends, ":")
 	}
 	return fmt.Sprint(value)
-}
-
-// setting is a flag's name and its value, in the type that TOML and JSON should show.
-type setting struct {
-	name  string
-	value any
-}
-
-// givenSettings returns the flags that were set, and those always wanted, with each input's path passed through locate.
-func givenSettings(flags *pflag.FlagSet, locate func(spec string) string, always ...string) (settings []setting) {
-	flags.VisitAll(func(flag *pflag.Flag) {
-		if !flag.Changed && !slices.Contains(always, flag.Name) {
-			return
-		}
-		text := flag.Value.String()
-		var value any = text
-		switch list, isList := flag.Value.(pflag.SliceValue); {
-		case isList:
-			items := append([]string{}, list.GetSlice()...)
-			for i := 0; i < len(items) && isPath(flag); i++ {
-				items[i] = locate(items[i])
-			}
-			value = items
-		case isPath(flag):
-			value = locate(text)
-		case flag.Value.Type() == "bool":
-			value = text == "true"
-		case flag.Value.Type() == "float64":
-			value, _ = strconv.ParseFloat(text, 64)
-		case flag.Value.Type() != "string":
-			// A seed too large for TOML's integers stays text.
-			if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
-				value = whole
-			}
-		}
-		settings = append(settings, setting{flag.Name, value})
-	})
-	return settings
-}
-
-// problemText returns the problem file that repeats the flags' run when it is saved in folder.
-func problemText(flags *pflag.FlagSet, folder string) (string, error) {
-	from, err := filepath.Abs(folder)
-	if err != nil {
-		return "", err
-	}
-	from = realPath(from)
-	locate := func(spec string) string {
-		path, _ := format.Split(spec)
-		absolute, err := filepath.Abs(path)
-		if err != nil || spec == "" || filepath.IsAbs(path) {
-			return spec
-		}
-		absolute = filepath.Join(realPath(filepath.Dir(absolute)), filepath.Base(absolute))
-		if relative, err := filepath.Rel(from, absolute); err == nil {
-			return filepath.ToSlash(relative) + spec[len(path):]
-		}
-		return absolute + spec[len(path):]
-	}
-	text := "# Paths are relative to this file.\n"
-	for _, s := range givenSettings(flags, locate, "method", "seed") {
-		line, err := toml.Marshal(map[string]any{s.name: s.value})
-		if err != nil {
-			return "", err
-		}
-		text += string(line)
-	}
-	return text, nil
 }
 
 // realPath follows the links in as much of a path as exists, so that ".." after it means what it does to the system.
