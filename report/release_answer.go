@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"time"
@@ -21,6 +22,8 @@ func (r Release) lead(stations int) string {
 	}
 	if latest := r.latestReading(); !latest.IsZero() {
 		text += ", up to " + latest.UTC().Format("2 January 2006, 15:04 UTC")
+	} else if times := r.Case.Times; times != nil {
+		text += ". The period studied begins on " + times[0].UTC().Format("2 January 2006")
 	}
 	if r.Case.Author != "" {
 		text += ". Prepared by " + r.Case.Author
@@ -40,8 +43,13 @@ func (r Release) latestReading() time.Time {
 // answer is the first screen, which is for readers who know nothing of inversions.
 func (r Release) answer() []page.Block {
 	var cards page.Cards
-	for _, total := range r.Totals {
-		cards = append(cards, r.totalCard(total))
+	for species := range r.Totals {
+		cards = append(cards, r.totalCard(species))
+	}
+	const mostRegions = 3
+	for k := 0; k < len(r.Sums.Region) && len(r.Sums.Region) <= mostRegions && len(r.Totals) == 1; k++ {
+		region := r.Sums.Region[k]
+		cards = append(cards, r.amountCard("Region "+region.Label, region.Interval, region.FirstGuess, region.Truth))
 	}
 	if r.hasPeriod() {
 		cards = append(cards, r.periodCards()...)
@@ -55,7 +63,7 @@ func (r Release) answer() []page.Block {
 		text = append(text, together+".")
 	}
 	if s := r.Score; s != nil {
-		text = append(text, fmt.Sprintf("Against the truth, the estimate is off by %s in its details.", percent(s.Relative)))
+		text = append(text, fmt.Sprintf("Against the truth, a %s is off by %s on average.", r.unknownName(), percent(s.Relative)))
 	}
 	plain, _ := r.cautions()
 	return []page.Block{page.Verdict(r.verdict()), cards, page.Paragraph(joined(" ", text...)), plain}
@@ -75,38 +83,43 @@ func (r Release) verdict() string {
 	return "The release may still be going on. The figures are what the readings show so far."
 }
 
-func (r Release) totalCard(total release.Total) page.Card {
-	m := measureOf(total.Interval, r.Case.Unit)
-	card := page.Card{Label: total.Name, Value: m.figure(total.Estimate), Unit: m.unit}
-	if len(r.Case.Species) == 0 {
-		card.Label = "Total"
-	}
+func (r Release) totalCard(species int) page.Card {
+	total, guess := r.Totals[species], math.NaN()
+	label := cmp.Or(entry(r.Case.Species, species), "Total")
 	switch {
 	case r.isMap():
-		card.Label += ", whole map"
+		label += ", whole map"
 	case total.Ongoing:
-		card.Label += " released so far"
+		label += " released so far"
 	default:
-		card.Label += " released"
+		label += " released"
 	}
+	if r.Case.FirstGuess != nil {
+		guess = r.Case.Unknowns().Sum(r.Case.FirstGuess, dataset.Species)[species]
+	}
+	return r.amountCard(label, total.Interval, guess, total.Truth)
+}
+
+func (r Release) amountCard(label string, sum release.Interval, guess, truth float64) page.Card {
+	m := measureOf(sum, r.Case.Unit)
+	card := page.Card{Label: label, Value: m.figure(sum.Estimate), Unit: m.unit}
 	switch {
-	case r.NothingDetected && finite(total.Upper):
-		card.Value = "At most " + m.figure(total.Upper)
+	case r.NothingDetected && finite(sum.Upper):
+		card.Value = "At most " + m.figure(sum.Upper)
 		card.Notes = append(card.Notes, "The upper end of the "+r.intervalName())
 		if len(r.Result.Unseen) > 0 {
-			card.Notes = append(card.Notes, "For what the readings can see")
+			card.Notes = append(card.Notes, "For the times that the readings see")
 		}
 	case r.NothingDetected:
 		card.Value, card.Unit, card.Notes = "None seen", "", []string{"No upper bound can be given"}
 	case r.Lower != nil:
-		card.Notes = append(card.Notes, r.intervalName()+": "+m.bounds(total.Interval))
+		card.Notes = append(card.Notes, r.intervalName()+": "+m.bounds(sum))
 	}
-	if r.Case.FirstGuess != nil {
-		guess := r.Case.Unknowns().Sum(r.Case.FirstGuess, dataset.Species)[slices.Index(r.Case.SpeciesNames(), total.Name)]
+	if finite(guess) {
 		card.Notes = append(card.Notes, "First guess: "+m.amount(guess))
 	}
-	if r.Case.Truth != nil {
-		card.Notes = append(card.Notes, "Truth: "+m.amount(total.Truth))
+	if finite(truth) {
+		card.Notes = append(card.Notes, "Truth: "+m.amount(truth))
 	}
 	return card
 }
@@ -146,7 +159,7 @@ func (r Release) edgeCard(label string, step, edge int) page.Card {
 	}
 	start, end := r.Case.Bounds(release.Period{First: step, Last: step})
 	at := [...]time.Time{start, end}[edge]
-	return page.Card{Label: joined(", ", label, at.Format("2006")), Value: at.Format("2 Jan"), Unit: at.Format("15:04 UTC")}
+	return page.Card{Label: label, Value: at.Format("2 Jan"), Unit: at.Format("15:04 UTC")}
 }
 
 // stepsName is a short [release.Case.PeriodName].
@@ -204,7 +217,7 @@ func (r Release) stationsNamed(readings []int) string {
 }
 
 func (r Release) unseenCaution() string {
-	where := "for " + percent(float64(len(r.Result.Unseen))/float64(len(r.Result.X))) + " of the times and places considered"
+	where := fmt.Sprintf("about %d of the %d amounts that are estimated", len(r.Result.Unseen), len(r.Result.X))
 	runs := r.Totals[0].UnseenPeriods()
 	const mostNamed = 3
 	alike := !slices.ContainsFunc(r.Totals, func(t release.Total) bool { return !slices.Equal(t.Unseen, r.Totals[0].Unseen) })
@@ -213,9 +226,9 @@ func (r Release) unseenCaution() string {
 		for _, run := range runs {
 			names = append(names, r.stepsName(run))
 		}
-		where = "for " + joined(", nor for ", names...)
+		where = "about " + joined(", or about ", names...)
 	}
-	return "The readings cannot show what was released " + where + ". More may have come out than the figures say."
+	return "The readings say nothing " + where + ". More may have come out than the figures show."
 }
 
 // signature is the place to sign a report that has a heading of its own.

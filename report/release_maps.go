@@ -2,8 +2,10 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/report/internal/page"
@@ -25,7 +27,7 @@ func (r Release) sourceMarkers() page.Markers {
 }
 
 func (r Release) stationDots() page.Points {
-	return page.Points{Name: "reading", X: r.Case.Details.Lon, Y: r.Case.Details.Lat, Colour: page.Black, Radius: 2}
+	return page.Points{Name: "station", X: r.Case.Details.Lon, Y: r.Case.Details.Lat, Colour: page.Black, Radius: 2}
 }
 
 // centres returns the coordinates of an axis of a map, or nil if it has none.
@@ -47,7 +49,7 @@ func (r Release) fluxMaps() (blocks []page.Block) {
 	x, y, plane := centres(east), centres(north), ""
 	switch {
 	case x == nil || y == nil:
-		x, y, plane = page.Edges(0.5, float64(east.Size)+0.5, east.Size), page.Edges(0.5, float64(north.Size)+0.5, north.Size), "cell"
+		x, y, plane = page.Edges(1, float64(east.Size+1), east.Size)[:east.Size], page.Edges(1, float64(north.Size+1), north.Size)[:north.Size], "cell"
 	case east.Name == dataset.X:
 		plane = cmp.Or(east.Unit, "m")
 	}
@@ -59,7 +61,7 @@ func (r Release) fluxMaps() (blocks []page.Block) {
 		for j, region := range c.Regions {
 			outline.Regions[of[j]] = max(outline.Regions[of[j]], region)
 		}
-		over = append(over, outline)
+		over = append(over, outline, regionNumbers(outline.Regions, x, y, east.Size))
 	}
 	if plane == "" {
 		over = append(over, stationsWithin(r.stationDots(), x, y), r.sourceMarkers())
@@ -75,27 +77,35 @@ func (r Release) fluxMaps() (blocks []page.Block) {
 			}
 			return u.Sum(values, axes...)[species*cells:][:cells]
 		}
-		var maps page.Row
+		var shown page.Pairs
 		show := func(title, caption string, values []float64, scale page.Scale) {
 			if values != nil {
-				maps = append(maps, page.Map{
+				shown = append(shown, page.Map{
 					Title: joined(", ", entry(c.Species, species), title), Caption: caption, Plane: plane,
 					Layers: append([]page.Layer{page.Raster{X: x, Y: y, Values: values, Scale: scale}}, over...),
 				})
 			}
 		}
 		estimate, guess, truth := field(r.Result.X), field(c.FirstGuess), field(c.Truth)
+		changes := [][]float64{change(estimate, guess, c.AllowNegative), change(truth, guess, c.AllowNegative)}
+		// Cells without emissions, such as the sea, stay clear.
+		for _, values := range [][]float64{estimate, guess, truth} {
+			for cell, v := range values {
+				if v == 0 {
+					values[cell] = math.NaN()
+				}
+			}
+		}
 		scale := amountScale(label, c.Unit, true, estimate, guess, truth)
 		show("Estimate", "", estimate, scale)
 		show("First guess", "", guess, scale)
-		changes := [][]float64{change(estimate, guess, c.AllowNegative), change(truth, guess, c.AllowNegative)}
 		changeScale := changeScale(c.Unit, c.AllowNegative, changes...)
 		show("Change from the first guess", "Red cells emit more than was guessed, and blue cells less.", changes[0], changeScale)
 		show("How much the readings narrowed it", "Where this is near 0, the estimate only repeats what was assumed.",
 			narrowing(field(r.Result.Spread), field(r.Result.PriorSpread)), page.Scale{Label: "uncertainty removed, %"})
 		show("Truth", "", truth, scale)
 		show("The true change", "", changes[1], changeScale)
-		blocks = append(blocks, page.Pairs(maps))
+		blocks = append(blocks, shown)
 	}
 	return append(blocks, r.regions()...)
 }
@@ -105,6 +115,25 @@ func (r Release) regions() []page.Block {
 		return nil
 	}
 	return []page.Block{r.sumsTable("region", r.Sums.Region)}
+}
+
+// regionNumbers writes each region's number in its middle cell, unless they are too many to read.
+func regionNumbers(regions []int, x, y []float64, columns int) page.Markers {
+	const mostNumbered = 12
+	cells, numbers := map[int][]int{}, page.Markers{Shape: page.Bare}
+	for cell, region := range regions {
+		cells[region] = append(cells[region], cell)
+	}
+	delete(cells, 0)
+	for _, region := range slices.Sorted(maps.Keys(cells)) {
+		row := cells[region][len(cells[region])/2] / columns
+		inRow := slices.DeleteFunc(cells[region], func(cell int) bool { return cell/columns != row })
+		if len(cells) <= mostNumbered {
+			numbers.X, numbers.Y = append(numbers.X, x[inRow[len(inRow)/2]%columns]), append(numbers.Y, y[row])
+			numbers.Labels = append(numbers.Labels, strconv.Itoa(region))
+		}
+	}
+	return numbers
 }
 
 // stationsWithin drops the dots far outside a grid, which would shrink it to a speck.

@@ -36,6 +36,18 @@ func Land(box Box) iter.Seq[[]Point] { return within(world()[0], box) }
 // Borders yields the borders between countries as [Land] yields shores.
 func Borders(box Box) iter.Seq[[]Point] { return within(world()[1], box) }
 
+// OnLand reports whether a place is on land. Lakes count as land, but for the Caspian Sea.
+func OnLand(p Point) (land bool) {
+	for ring := range Land(Box{p.Lon, p.Lon, p.Lat, p.Lat}) {
+		for i, b := range ring[1:] {
+			if a := ring[i]; (a.Lat > p.Lat) != (b.Lat > p.Lat) && p.Lon < a.Lon+(p.Lat-a.Lat)/(b.Lat-a.Lat)*(b.Lon-a.Lon) {
+				land = !land
+			}
+		}
+	}
+	return land
+}
+
 // line has no jump at the date line: its longitudes run on past ±180.
 type line struct {
 	points []Point

@@ -9,17 +9,6 @@ func around(p Point, reach float64) Box {
 	return Box{p.Lon - reach, p.Lon + reach, p.Lat - reach, p.Lat + reach}
 }
 
-func onLand(p Point) (land bool) {
-	for ring := range Land(around(p, 0.1)) {
-		for i, b := range ring[1:] {
-			if a := ring[i]; (a.Lat > p.Lat) != (b.Lat > p.Lat) && p.Lon < a.Lon+(p.Lat-a.Lat)/(b.Lat-a.Lat)*(b.Lon-a.Lon) {
-				land = !land
-			}
-		}
-	}
-	return land
-}
-
 func TestKnownPlacesLieOnLandOrAtSea(t *testing.T) {
 	for name, place := range map[string]struct {
 		Point
@@ -29,7 +18,7 @@ func TestKnownPlacesLieOnLandOrAtSea(t *testing.T) {
 		"Chukotka, past the date line": {Point{-175, 66.5}, true}, "Antarctica": {Point{10, -88}, true}, "Oahu": {Point{-158, 21.5}, true},
 		"the Channel": {Point{1.5, 51}, false}, "the Caspian Sea": {Point{50.5, 42}, false}, "the Pacific": {Point{180, 0}, false},
 	} {
-		if onLand(place.Point) != place.land {
+		if OnLand(place.Point) != place.land {
 			t.Errorf("%s: on land is %v", name, !place.land)
 		}
 	}

@@ -26,7 +26,7 @@ func Prefixed(size float64, unit string) (shown string, factor float64) {
 		if found && from >= 0 {
 			// 999.5 rounds to 1000, which is 1.00 of the next.
 			to := min(max(from+int(math.Floor(math.Log10(size/0.9995)/3)), 0), len(prefixes)-1)
-			return prefixes[to] + base + tail, math.Pow10(3 * (from - to))
+			return strings.Replace(prefixes[to]+base, "Mg", "t", 1) + tail, math.Pow10(3 * (from - to))
 		}
 	}
 	return unit, 1

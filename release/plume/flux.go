@@ -9,14 +9,15 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/coast"
 )
 
-// Flux simulates the steady methane emissions of a plain, in kg/h from each cell, and what six towers read above the
+// Flux simulates the steady methane emissions of a coastal plain, in kg/h from each cell, and what six towers read above the
 // background on sixty afternoons, in ppb. The first guess is an inventory that is too low in the west and too high in the east.
 func Flux(seed uint64) *Simulation {
-	const columns, rows, cellKm, towns, towers, days = 36, 18, 8, 14, 6, 60
+	const columns, rows, cellKm, towns, towers, days = 36, 26, 8, 20, 6, 60
 	rng := rand.New(rand.NewPCG(seed, 4))
-	plain := Scenario{Lon: 8.5, Lat: 44.55, Start: time.Date(2020, 4, 1, 13, 0, 0, 0, time.UTC)}
+	plain := Scenario{Lon: 3.3, Lat: 51.1, Start: time.Date(2020, 4, 1, 13, 0, 0, 0, time.UTC)}
 	cells := grid(0, 0, cellKm, columns, rows)
 	bump := func(cell, middle Station, km float64) float64 {
 		return math.Exp(-math.Pow(math.Hypot(cell.East-middle.East, cell.North-middle.North)/km, 2))
@@ -31,8 +32,11 @@ func Flux(seed uint64) *Simulation {
 	}
 	north, east := dataset.Dimension{Name: dataset.Lat}, dataset.Dimension{Name: dataset.Lon}
 	for j, cell := range cells {
-		s.Truth = append(s.Truth, s.FirstGuess[j]*math.Exp(0.9*bump(cell, Station{East: 80, North: 80}, 55)-0.6*bump(cell, Station{East: 215, North: 60}, 55)))
 		lon, lat := plain.position(cell)
+		if !coast.OnLand(coast.Point{Lon: lon, Lat: lat}) {
+			s.FirstGuess[j] = 0
+		}
+		s.Truth = append(s.Truth, s.FirstGuess[j]*math.Exp(0.9*bump(cell, Station{East: 95, North: 75}, 55)-0.6*bump(cell, Station{East: 225, North: 100}, 55)))
 		if j < columns {
 			east.Values = append(east.Values, lon)
 		}
@@ -43,7 +47,7 @@ func Flux(seed uint64) *Simulation {
 	s.Axes = []dataset.Dimension{north, east}
 
 	for i := range towers {
-		plain.Stations = append(plain.Stations, Station{fmt.Sprint("Tower ", i+1), 45 + 40*float64(i), 48 + 48*float64(i%2)})
+		plain.Stations = append(plain.Stations, Station{fmt.Sprint("Tower ", i+1), 70 + 36*float64(i), 45 + 70*float64(i%2)})
 	}
 	plain.Samples, plain.Sample = days, 24*time.Hour
 	s.Details = plain.Details()

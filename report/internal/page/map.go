@@ -191,10 +191,12 @@ const (
 	Star Shape = iota
 	Triangle
 	Diamond
+	// Bare shows the label alone.
+	Bare
 )
 
 func (s Shape) path() string {
-	return [...]string{"M0-9 2.4-3.2 8.6-2.8 3.8 1.2 5.3 7.3 0 4-5.3 7.3-3.8 1.2-8.6-2.8-2.4-3.2z", "M0-7 6.5 5-6.5 5z", "M0-7 6 0 0 7-6 0z"}[s]
+	return [...]string{"M0-9 2.4-3.2 8.6-2.8 3.8 1.2 5.3 7.3 0 4-5.3 7.3-3.8 1.2-8.6-2.8-2.4-3.2z", "M0-7 6.5 5-6.5 5z", "M0-7 6 0 0 7-6 0z", ""}[s]
 }
 
 func (k Markers) reach(x, y *Extent) { x.Add(k.X...); y.Add(k.Y...) }
@@ -206,9 +208,13 @@ func (k Markers) draw(c canvas) {
 			continue
 		}
 		c.put(`<svg class="marker" x="%.2f%%" y="%.2f%%"><path fill="%s" d="%s"/>`, left, top, k.Colour.css(), k.Shape.path())
-		if i < len(k.Labels) && left < 60 {
+		switch {
+		case i >= len(k.Labels):
+		case k.Shape == Bare:
+			c.put(`<text y="4" text-anchor="middle">%s</text>`, k.Labels[i])
+		case left < 60:
 			c.put(`<text x="10" y="4">%s</text>`, k.Labels[i])
-		} else if i < len(k.Labels) {
+		default:
 			c.put(`<text x="-10" y="4" text-anchor="end">%s</text>`, k.Labels[i])
 		}
 		c.put("</svg>")

@@ -26,7 +26,7 @@ func ashDemo() demo {
 func fluxDemo() demo {
 	return caseDemo("flux", "a map of methane emissions, from six towers and an inventory", func(_ context.Context, seed uint64) (*release.Case, error) {
 		c := release.Simulated(plume.Flux(seed))
-		c.Title, c.Site = "Simulated methane emissions", "Imaginary sources in the Po valley, in a western (1) and an eastern (2) region"
+		c.Title, c.Site = "Simulated methane emissions", "Imaginary sources in the Low Countries"
 		u := c.Unknowns()
 		for j := range u.Len() {
 			c.Regions = append(c.Regions, 1+2*u.Position(dataset.Lon, j)/u.Size(dataset.Lon))
