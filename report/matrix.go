@@ -71,6 +71,6 @@ func rowLabels(rows *dataset.Measurements) (labels []rowLabel) {
 	degrees("lat", rows.Lat)
 	times("start", rows.Start)
 	times("end", rows.End)
-	names("species", rows.Species)
+	names("species", rows.SpeciesNames())
 	return labels
 }

@@ -1,4 +1,4 @@
-package release
+package transport
 
 import (
 	"cmp"
@@ -196,20 +196,4 @@ func (s *sampler) shares(periods []dataset.Period) [][]share {
 		}
 	}
 	return shares
-}
-
-// shareIn returns how much of part lies in whole, from 0 to 1. An instant belongs to the period that it ends.
-func shareIn(part, whole dataset.Period) float64 {
-	length := part.End.Sub(part.Start)
-	if length <= 0 {
-		if part.End.After(whole.Start) && !part.End.After(whole.End) {
-			return 1
-		}
-		return 0
-	}
-	from, to := max(0, whole.Start.Sub(part.Start)), min(length, whole.End.Sub(part.Start))
-	if to <= from {
-		return 0
-	}
-	return float64(to-from) / float64(length)
 }
