@@ -29,7 +29,6 @@ type Problem struct {
 
 	title, site, author string
 	source, thresholds  []string
-	previous            string
 
 	// methodName serves a single run, and methodNames a comparison.
 	methodName       string
@@ -94,7 +93,7 @@ func newProblem(addMethod func(*Problem)) *Problem {
 	keys.StringVar(&p.files.Regions, "regions", "", "`ARRAY` of whole numbers in the shape of the unknowns or their map; each above 0 gets its own sum")
 
 	keys.StringSliceVar(&p.thresholds, "threshold", nil, "forecast the chance of a reading above `V`; with several units, UNIT=V, repeatable")
-	keys.StringVar(&p.previous, "previous", "", "`result.json` of an earlier run, to show what has changed since")
+	keys.StringVar(&p.files.Previous, "previous", "", "`result.json` of an earlier run, to show what has changed since")
 	keys.StringVar(&p.title, "title", "", "`TEXT` that heads the report")
 	keys.StringVar(&p.site, "site", "", "`NAME` of the place of the release, for the report")
 	keys.StringVar(&p.author, "author", "", "`NAME` of the report's author")

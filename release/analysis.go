@@ -50,6 +50,8 @@ type Analysis struct {
 	Fit Fit
 	// Fits has one entry for each kind of reading, in order of appearance.
 	Fits []KindFit
+	// Changes is nil unless the case has a previous result.
+	Changes *Changes
 	// Score is nil unless the case has a truth.
 	Score *Score
 	// Warnings holds the case's notes, the method's warnings, and what the readings leave open.
@@ -123,6 +125,13 @@ func Analyse(ctx context.Context, c *Case, options *Options) (*Analysis, error) 
 		c = &labelled
 		c.fillFromAxes()
 	}
+	var before []float64
+	if c.Previous != nil {
+		var err error
+		if before, err = c.Previous.onto(c); err != nil {
+			return nil, err
+		}
+	}
 	method := options.Method
 	if method == nil {
 		method = bayes.Auto{}
@@ -141,6 +150,11 @@ func Analyse(ctx context.Context, c *Case, options *Options) (*Analysis, error) 
 	a.addTotals()
 	a.addSums()
 	a.addRatios()
+	if c.Previous != nil {
+		if err := a.addChanges(ctx, before); err != nil {
+			return nil, err
+		}
+	}
 	a.Warnings = slices.Concat(c.Notes, result.Warnings, a.caveats(err == nil))
 	return a, err
 }
@@ -163,7 +177,7 @@ func (c *Case) checkLabels() error {
 	case c.Times != nil && len(c.Times) != u.Steps():
 		return fmt.Errorf("the case has %d times for %d steps", len(c.Times), u.Steps())
 	}
-	return nil
+	return c.checkThresholds()
 }
 
 // checkDetection finds whether the readings show a release. Where they do not, what a method returns is its prior, and becomes 0.

@@ -65,6 +65,9 @@ func Assemble(parts Parts) (*Case, error) {
 	if err := readings.Check(len(readings.Value)); err != nil {
 		return nil, fmt.Errorf("%s: %w", readingsName, err)
 	}
+	for _, warning := range readings.Warnings {
+		c.addNote("records_left_out", "%s: %s", readingsName, warning)
+	}
 	main, err := arrange(matrix, parts, len(readings.Value), nil)
 	if err != nil {
 		return nil, err

@@ -25,13 +25,15 @@ type Files struct {
 	Axes        []dataset.Dimension
 	Species     []string
 	Interleaved bool
+	// Previous is the result.json of an earlier run.
+	Previous string
 	// Digest makes Load start the SHA-256 of each file in the background, for [Case.Inputs].
 	Digest bool
 }
 
 // Input says where one part of a case came from.
 type Input struct {
-	// Role is "matrix", "measurements", "first guess", "truth", "regions" or "ensemble".
+	// Role is "matrix", "measurements", "first guess", "truth", "regions", "ensemble" or "previous".
 	Role string `json:"role"`
 	Path string `json:"path"`
 	// Name is the variable, sheet or column, if one was chosen.
@@ -110,6 +112,12 @@ func Load(ctx context.Context, files Files) (*Case, error) {
 		l.sources[i].digest = l.digests[s.Path]
 	}
 	c.sources = l.sources
+	if files.Previous != "" {
+		if c.Previous, err = ReadPrevious(ctx, files.Previous); err != nil {
+			return nil, err
+		}
+		c.sources = append(c.sources, source{Input: Input{Role: "previous", Path: c.Previous.Name, SHA256: c.Previous.digest}})
+	}
 	return c, nil
 }
 

@@ -30,7 +30,7 @@ func loadTexts(t *testing.T, files release.Files) (*release.Case, error) {
 	t.Helper()
 	folder := t.TempDir()
 	files.Ensemble = slices.Clone(files.Ensemble)
-	texts := map[string]*string{"M.csv": &files.Matrix, "y.csv": &files.Measurements, "guess.csv": &files.FirstGuess, "truth.csv": &files.Truth}
+	texts := map[string]*string{"M.csv": &files.Matrix, "y.csv": &files.Measurements, "guess.csv": &files.FirstGuess, "truth.csv": &files.Truth, "regions.csv": &files.Regions}
 	for i := range files.Ensemble {
 		texts[fmt.Sprintf("member%d.csv", i)] = &files.Ensemble[i]
 	}

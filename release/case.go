@@ -31,6 +31,10 @@ type Case struct {
 	ReadingUnit string
 	// Unread is nil when every row of the matrix has a reading.
 	Unread *Unread
+	// Thresholds are for the forecasts of those rows: at most one a unit.
+	Thresholds []Threshold
+	// Previous is an earlier result to show the changes from, or nil. It has no say in the estimate.
+	Previous *Previous
 
 	// Title, Site and Author head the report.
 	Title, Site, Author string

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/english"
@@ -28,7 +27,7 @@ func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 	if a.NothingDetected {
 		bound := "This method cannot say how large a release could have gone unnoticed."
 		if finite.Is(a.Sum.Upper) {
-			bound = "In the steps that the readings see, at most " + c.amount(a.Sum.Upper) + " was released."
+			bound = "In the steps that the readings see, at most " + english.Quantity(a.Sum.Upper, c.Unit) + " was released."
 		} else if result.Posterior != nil {
 			bound = "They cannot rule one out either."
 		}
@@ -57,7 +56,7 @@ func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 			where = english.Count(len(result.X), "cell")
 		}
 		warn("unseen_steps", "A release would have gone unnoticed in %d of %s. The estimate assumes %s there, and its interval cannot rule out more.",
-			len(result.Unseen), where, c.amount(assumed))
+			len(result.Unseen), where, english.Quantity(assumed, c.Unit))
 	}
 	if len(result.Unexplained) > 0 {
 		warn("unexplained_detections", "No release could cause %s, because the matrix is 0 there (%s). The transport model missed the plume, or the source is another.",
@@ -66,6 +65,9 @@ func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 	if len(result.Faulty) > 0 {
 		warn("faulty_readings", "The method set aside %s that the others contradict: %s.",
 			english.Count(len(result.Faulty), "reading"), c.nameReadings(result.Faulty))
+	}
+	if len(c.Thresholds) > 0 && c.Unread == nil {
+		warn("nothing_to_forecast", "Every row has a reading, so the threshold has no use. Add rows without a value for the places and times to forecast.")
 	}
 	for _, ratio := range a.Ratios {
 		const rounding = 1e-6
@@ -80,8 +82,6 @@ func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 	}
 	return warnings
 }
-
-func (c *Case) amount(v float64) string { return strings.TrimSpace(english.Figure(v) + " " + c.Unit) }
 
 // nameUnseen names the unseen periods, longest first.
 func (a *Analysis) nameUnseen() string {

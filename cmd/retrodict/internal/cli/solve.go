@@ -1,8 +1,14 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -25,9 +31,10 @@ func newSolveCommand() *cobra.Command {
 		Short: "Estimate a release, or any x in y = Mx + e",
 		Long: `Estimate x in y = Mx + e, with intervals.
 
-MATRIX has one row a reading and one column a time step. MEASUREMENTS is a vector, or a table with a
-value column and any of station, lon, lat, start, end, sigma and limit. An array is FILE or FILE:NAME,
-and one file that holds both M and y is a whole problem.
+MATRIX has one row a reading and one column an unknown: a time step, or with --axes also a height,
+a site or a cell of a map. MEASUREMENTS is a vector, or a table with a value column and any of station,
+lon, lat, start, end, sigma, limit, kind, species and unit. Rows without a value are forecast.
+An array is FILE or FILE:NAME, and one file that holds both M and y is a whole problem.
 
 PROBLEM.toml holds the keys matrix and measurements, and any flag below except --out, --json and
 --force. Flags on the command line override it.
@@ -36,25 +43,17 @@ Methods:` + methodHelp(),
 		Example: `  retrodict solve matrix.csv measurements.csv --out result
   retrodict solve run.mat --start 2020-04-01T00:00 --step 1h --unit TBq
   retrodict solve M.npy doses.xlsx --species Cs-137,I-131 --ratio I-131/Cs-137=3:10
+  retrodict solve ash.npz loads.csv --axes height=6,time
+  retrodict solve footprints.npy towers.csv --axes lat,lon --first-guess prior.npy --regions districts.npy
+  retrodict solve problem.toml --threshold nSv/h=300 --previous 0900/result.json --out 1000
   retrodict solve data.h5:A data.h5:b --method lasso --json
   retrodict solve result/problem.toml --level 0.95`,
 		RunE: flags.run,
 	}
 	flags.caseFlags.bind(cmd, problemfile.New())
-	cmd.Flags().StringVar(&flags.out, "out", "", "write report.html, result.json, estimate.csv, fit.csv and problem.toml to `DIR`")
+	cmd.Flags().StringVar(&flags.out, "out", "", "write report.html, result.json, estimate.csv, fit.csv, draws.npy, forecast.csv and problem.toml to `DIR`")
 	flags.outputFlags.bind(cmd)
 	return cmd
-}
-
-// releaseFiles names what an analysis is saved as. The first is the one to open.
-func releaseFiles() []string {
-	return []string{"report.html", "result.json", "estimate.csv", "fit.csv"}
-}
-
-func releaseWriters(r report.Release) map[string]func(io.Writer) error {
-	return map[string]func(io.Writer) error{
-		"report.html": r.WriteHTML, "result.json": r.WriteJSON, "estimate.csv": r.WriteEstimateCSV, "fit.csv": r.WriteFitCSV,
-	}
 }
 
 func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
@@ -66,8 +65,7 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	files := append(releaseFiles(), problemfile.Name)
-	if err := f.outputFlags.check(inFolder(f.out, files)...); err != nil {
+	if err := f.outputFlags.check(inFolder(f.out, append(report.ReleaseFiles(), problemfile.Name))...); err != nil {
 		return err
 	}
 	bar := startProgress(cmd, "solving")
@@ -87,13 +85,9 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 	}
+	var files []string
 	if f.out != "" {
-		writers := releaseWriters(result)
-		writers[problemfile.Name] = func(w io.Writer) error {
-			_, err := io.WriteString(w, result.Provenance.ProblemFile)
-			return err
-		}
-		if err := f.write(ctx, folderOutputs(f.out, files, writers)...); err != nil {
+		if files, err = f.save(ctx, result); err != nil {
 			return err
 		}
 	}
@@ -111,4 +105,31 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 		printWritten(cmd, f.out, files)
 	}
 	return outcome
+}
+
+// save writes the result's files, and removes those of the result that it replaces which it has none for.
+func (f *solveFlags) save(ctx context.Context, result report.Release) ([]string, error) {
+	files, writers := result.Files()
+	files, writers[problemfile.Name] = append(files, problemfile.Name), func(w io.Writer) error {
+		_, err := io.WriteString(w, result.Provenance.ProblemFile)
+		return err
+	}
+	stale := slices.DeleteFunc(report.ReleaseFiles(), func(name string) bool { return writers[name] != nil || !isOfEarlierResult(f.out, name) })
+	if err := f.write(ctx, folderOutputs(f.out, files, writers)...); err != nil {
+		return nil, err
+	}
+	for _, path := range inFolder(f.out, stale) {
+		if err := os.Remove(path); err != nil {
+			return nil, fmt.Errorf("the result is written, but a file of the one before is still beside it: %w", err)
+		}
+	}
+	return files, nil
+}
+
+// isOfEarlierResult tells a file that was written together with the folder's result.json from a user's own of that name.
+func isOfEarlierResult(folder, name string) bool {
+	const longestWrite = 10 * time.Minute
+	result, resultErr := os.Stat(filepath.Join(folder, "result.json"))
+	file, err := os.Stat(filepath.Join(folder, name))
+	return resultErr == nil && err == nil && file.ModTime().Sub(result.ModTime()).Abs() < longestWrite
 }
