@@ -217,18 +217,31 @@ func (r Release) stationsNamed(readings []int) string {
 }
 
 func (r Release) unseenCaution() string {
-	where := fmt.Sprintf("about %d of the %d amounts that are estimated", len(r.Result.Unseen), len(r.Result.X))
+	u, parts := r.Case.Unknowns(), []string{}
+	if u.Steps() > 1 {
+		parts = append(parts, "times")
+	}
+	if u.Size(dataset.Height) > 1 {
+		parts = append(parts, "heights")
+	}
+	if r.isMap() || u.Size(dataset.Site) > 1 {
+		parts = append(parts, "places")
+	}
+	where := fmt.Sprintf("at %s of the %s studied", chance(float64(len(r.Result.Unseen))/float64(u.Len())), cmp.Or(joined(" and ", parts...), "sources"))
 	runs := r.Totals[0].UnseenPeriods()
 	const mostNamed = 3
 	alike := !slices.ContainsFunc(r.Totals, func(t release.Total) bool { return !slices.Equal(t.Unseen, r.Totals[0].Unseen) })
-	if alike && len(runs) <= mostNamed && len(r.Totals[0].Unseen)*len(r.Result.X) == len(r.Result.Unseen)*r.Case.Unknowns().Steps() {
+	if alike && len(runs) > 0 && len(runs) <= mostNamed && len(r.Totals[0].Unseen)*len(r.Result.X) == len(r.Result.Unseen)*u.Steps() {
 		var names []string
 		for _, run := range runs {
 			names = append(names, r.stepsName(run))
 		}
-		where = "about " + joined(", or about ", names...)
+		where = "in " + joined(", and in ", names...)
+		if r.Case.Times != nil {
+			where = "from " + joined(", and from ", names...)
+		}
 	}
-	return "The readings say nothing " + where + ". More may have come out than the figures show."
+	return "A release would have gone unnoticed " + where + ". More may have come out than the figures show."
 }
 
 // signature is the place to sign a report that has a heading of its own.

@@ -113,6 +113,9 @@ func (r Release) convergence() []page.Block {
 			k, plots = len(plots), append(plots, page.Plot{Title: trace.Name, X: page.Axis{Label: "iteration", Whole: true}, Y: page.Axis{Log: low > 0 && high > 100*low}, Height: 130})
 		}
 		plot := plots[k].(page.Plot)
+		if trace.Name == "total" {
+			plot.Y.Unit = r.Case.Unit
+		}
 		line := page.Line{Colour: page.Nth(len(plot.Layers))}
 		const mostPoints = 1000
 		for i := 0; i < len(trace.Values); i += 1 + len(trace.Values)/mostPoints {
@@ -141,6 +144,13 @@ func learnedMeaning(name string) string {
 		"alpha":           "the weight of the penalty",
 		"common_error":    "the relative error that all modelled readings may share",
 		"elbo":            "the lower bound on the evidence",
+		"duration_steps":  "how many steps the factor on the first guess stays alike",
+		"factor_sd":       "the standard deviation of the logarithm of the factor on the first guess",
+		"length_cells":    "the correlation length of that factor, in cells",
+		"length_km":       "the correlation length of that factor",
+		"point_sources":   "how many cells hold a source that the first guess lacks",
+		"relative_error":  "the relative error of a modelled reading on its own",
+		"shared_error":    "the relative error that neighbouring readings share",
 		"noise_sd":        "the standard deviation of the noise in a reading",
 		"rhat":            "R̂, which is near 1 when the chains agree",
 		"transport_error": "the relative error of a modelled reading",

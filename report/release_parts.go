@@ -114,7 +114,8 @@ func (r Release) heights() []page.Block {
 	if u.Steps() < 2 {
 		return blocks
 	}
-	x, xEdges := r.stepAxis()
+	_, xEdges := r.stepAxis()
+	x, _ := r.focus()
 	y, yEdges := heightAxis(u.Axis(dataset.Height))
 	axes, size := []string{dataset.Species, dataset.Height, dataset.Time}, u.Size(dataset.Height)*u.Steps()
 	estimate := u.Sum(r.Result.X, axes...)

@@ -125,7 +125,8 @@ func (r Release) stationMap(stations []release.Station, unit string) page.Map {
 	}
 	chart := page.Map{Title: "Misfit by position", Layers: []page.Layer{quiet, dots, r.sourceMarkers()}}
 	if dots.X == nil {
-		chart.Title = "Where the readings were taken"
+		quiet.Colour, quiet.Radius = page.Black, 2.5
+		chart.Title, chart.Layers[0] = "Where the readings were taken", quiet
 	} else {
 		chart.Caption = "Each dot sums one station's readings, and grows with that sum. " +
 			"Red on one side of the plume and blue on the other suggests that the transport model has it in the wrong place."

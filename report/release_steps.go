@@ -117,8 +117,32 @@ func (r Release) profiles() []page.Block {
 		plot := r.profilePlot(p, page.Nth(species))
 		plot.Title = entry(r.Case.Species, species)
 		plots = append(plots, plot)
+		if focus, ok := r.focus(); ok {
+			plot.Title, plot.X = joined(", ", plot.Title, "A closer look"), focus
+			plots = append(plots, plot)
+		}
 	}
 	return append(r.sideBySide(plots), r.days()...)
+}
+
+// focus returns an axis of the steps around the release, and whether those are a small part of many.
+func (r Release) focus() (page.Axis, bool) {
+	axis, edges := r.stepAxis()
+	steps := len(edges) - 1
+	first, last := steps, 0
+	for _, total := range r.Totals {
+		if total.Period != nil {
+			first, last = min(first, total.Period.First), max(last, total.Period.Last)
+		}
+	}
+	margin := 3 + (last-first)/4
+	first, last = max(first-margin, 0), min(last+margin, steps-1)
+	const crowded = 150
+	if !r.hasPeriod() || steps < crowded || 2*(last-first) > steps {
+		return axis, false
+	}
+	axis.Min, axis.Max = edges[first], edges[last+1]
+	return axis, true
 }
 
 func (r Release) profilePlot(p profile, colour page.Colour) page.Plot {
