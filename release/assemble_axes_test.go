@@ -177,3 +177,21 @@ func TestManyUnreadRowsShareTheMatrix(t *testing.T) {
 		t.Error("the rows are a copy, or the one with a gap counts")
 	}
 }
+
+func TestATableOfCellsMayComeInAnyOrder(t *testing.T) {
+	files := release.Files{
+		Matrix:     "1,2,3,4,5,6,7,8\n",
+		Axes:       []dataset.Dimension{{Name: "lat", Values: []float64{50, 49}}, {Name: "lon", Values: []float64{7, 8}}, {Name: "time"}},
+		FirstGuess: "lon,lat,value\n7,49,3\n7,50,1\n8,49,4\n8,50,2\n", Measurements: "1\n",
+		Truth: "lon,lat,value\n7,49,5\n7,50,1\n8,49,7\n8,50,3\n7,49,6\n7,50,2\n8,49,8\n8,50,4\n",
+	}
+	if c, err := loadTexts(t, files); err != nil || !slices.Equal(c.FirstGuess, []float64{1, 1, 2, 2, 3, 3, 4, 4}) || !slices.IsSorted(c.Truth) {
+		t.Errorf("got %+v, %v", c, err)
+	}
+	for want, table := range map[string]string{"line 2 has a lat": "7,48,3\n7,50,1\n8,49,4\n8,50,2\n", "line 3 repeats": "7,50,3\n7,50,1\n8,49,4\n8,50,2\n"} {
+		files.FirstGuess = "lon,lat,value\n" + table
+		if _, err := loadTexts(t, files); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("the error is %v, which lacks %q", err, want)
+		}
+	}
+}

@@ -10,7 +10,6 @@ import (
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/cell"
-	"github.com/retrodict/retrodict/internal/match"
 )
 
 // spread returns a value for each unknown from an array that is a list of them, or has their shape or that of their map.
@@ -19,8 +18,13 @@ func spread(u retrodict.Unknowns, array *dataset.Array, values []float64, order 
 	if axes := namedAxes(array); axes != nil && !slices.ContainsFunc(axes, func(a dataset.Dimension) bool { return !u.Has(a.Name) }) {
 		return align(u, axes, values)
 	}
+	if array.Rows != nil && array.Rows.Check(len(values)) == nil {
+		if x, err := listed(u, array.Rows, values); x != nil || err != nil {
+			return x, err
+		}
+	}
 	if dataset.Rank(array.Shape) <= 1 && len(values) == u.Len() {
-		return listed(u, array.Rows, values, order)
+		return inOrder(values, order), nil
 	}
 	all := slices.DeleteFunc(slices.Clone(u.Axes), func(a dataset.Dimension) bool { return a.Size == 1 })
 	shape := slices.DeleteFunc(slices.Clone(array.Shape), func(size int) bool { return size == 1 })
@@ -54,21 +58,6 @@ func namedAxes(array *dataset.Array) (axes []dataset.Dimension) {
 		axes = append(axes, axis)
 	}
 	return axes
-}
-
-// listed takes a list in the order of the matrix's columns. Any times that its table gives must be theirs.
-func listed(u retrodict.Unknowns, labels *dataset.Measurements, values []float64, order []int) ([]float64, error) {
-	times := u.Axis(dataset.Time).Times
-	if labels == nil || len(labels.Start) != len(values) || labels.Undated || times == nil {
-		return inOrder(values, order), nil
-	}
-	for j, start := range labels.Start {
-		if want := times[u.Position(dataset.Time, j)]; !start.Equal(want) {
-			return nil, fmt.Errorf("%s is not column %d of the matrix, which begins at %s; list the values in the order %s",
-				match.Label(labels, j), j+1, cell.Stamp(want), spellAxes(u.Axes))
-		}
-	}
-	return values, nil
 }
 
 // align takes values over some of the unknowns' axes to all of them.

@@ -76,22 +76,20 @@ func Load(ctx context.Context, files Files) (*Case, error) {
 	if parts.Matrix, err = l.matrix(ctx, "matrix", files.Matrix); err != nil {
 		return nil, err
 	}
-	if err := l.coordinates(ctx, &parts); err != nil {
-		return nil, err
-	}
+	parts.Coordinates = coordinates(ctx, l.open[l.sources[0].Path], l.sources[0].Name)
 	if err := l.measurements(ctx, files.Measurements, &parts); err != nil {
 		if files.Measurements != "" && dataset.Rank(parts.Matrix.Shape) == 1 && !errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%w (%s is a single column: if it holds the measurements, name the matrix first)", err, parts.Matrix.Name)
 		}
 		return nil, err
 	}
-	if parts.FirstGuess, err = l.profile(ctx, "first guess", files.FirstGuess); err != nil {
+	if parts.FirstGuess, err = l.profile(ctx, "first guess", files.FirstGuess, files.Axes); err != nil {
 		return nil, err
 	}
-	if parts.Truth, err = l.profile(ctx, "truth", files.Truth); err != nil {
+	if parts.Truth, err = l.profile(ctx, "truth", files.Truth, files.Axes); err != nil {
 		return nil, err
 	}
-	if parts.Regions, err = l.profile(ctx, "regions", files.Regions); err != nil {
+	if parts.Regions, err = l.profile(ctx, "regions", files.Regions, files.Axes); err != nil {
 		return nil, err
 	}
 	for _, spec := range files.Ensemble {
@@ -159,7 +157,7 @@ func (l *loader) matrix(ctx context.Context, role, spec string) (Part, error) {
 		if len(found) != 1 {
 			found = file.Filter(func(v dataset.Variable) bool {
 				_, base := format.BaseName(v.Name)
-				return v.Type.Numeric() && dataset.Rank(v.Shape) >= 2 && table.ArrayRole(base) != table.Times && !strings.HasSuffix(base, "_bounds") && !strings.HasSuffix(base, "_bnds")
+				return v.Type.Numeric() && dataset.Rank(v.Shape) >= 2 && table.ArrayRole(base) != table.Times && !isCoordinate(v)
 			})
 		}
 		if len(found) != 1 {
@@ -172,24 +170,26 @@ func (l *loader) matrix(ctx context.Context, role, spec string) (Part, error) {
 	return Part{array, file.Spec(name)}, err
 }
 
-// coordinates reads the vectors beside the matrix that are named like axes.
-func (l *loader) coordinates(ctx context.Context, parts *Parts) error {
-	file := l.open[l.sources[0].Path]
-	group, _ := format.BaseName(l.sources[0].Name)
-	for _, v := range file.Filter(func(v dataset.Variable) bool {
-		return !file.IsTable() && dataset.Rank(v.Shape) <= 1 && v.Type != dataset.Other
-	}) {
-		parent, base := format.BaseName(v.Name)
-		if parent != group || axisName(base) == "" || slices.Contains(v.Shape, 0) {
-			continue
-		}
-		// One that cannot be read may describe the readings, whose own reader then says what is wrong with it.
-		if axis, err := file.Coordinate(ctx, v.Name); err == nil {
-			axis.Name = base
-			parts.Coordinates = append(parts.Coordinates, axis)
+// coordinates reads the vectors beside an array that are named like axes.
+func coordinates(ctx context.Context, file *format.File, array string) (axes []dataset.Dimension) {
+	group, _ := format.BaseName(array)
+	for _, v := range file.Filter(isCoordinate) {
+		if parent, base := format.BaseName(v.Name); parent == group && v.Name != array && axisName(base) != "" && !file.IsTable() {
+			// One that cannot be read may describe the readings, whose own reader then says what is wrong with it.
+			if axis, err := file.Coordinate(ctx, v.Name); err == nil {
+				axis.Name = base
+				axes = append(axes, axis)
+			}
 		}
 	}
-	return ctx.Err()
+	return axes
+}
+
+// isCoordinate reports whether a variable is a vector named like an axis, or the bounds of one.
+func isCoordinate(v dataset.Variable) bool {
+	_, base := format.BaseName(v.Name)
+	axis, suffix, _ := strings.Cut(base, "_")
+	return axisName(base) != "" && dataset.Rank(v.Shape) <= 1 && v.Type != dataset.Other || axisName(axis) != "" && (suffix == "bounds" || suffix == "bnds")
 }
 
 func (l *loader) measurements(ctx context.Context, spec string, parts *Parts) (err error) {
@@ -210,13 +210,20 @@ func (l *loader) measurements(ctx context.Context, spec string, parts *Parts) (e
 }
 
 // profile reads a first guess, a truth or regions. In a table with a column of values, such as an earlier estimate, it is that column.
-func (l *loader) profile(ctx context.Context, role, spec string) (Part, error) {
+func (l *loader) profile(ctx context.Context, role, spec string, axes []dataset.Dimension) (Part, error) {
 	if spec == "" {
 		return Part{}, nil
 	}
 	file, name, err := l.file(ctx, spec)
 	if err != nil {
 		return Part{}, err
+	}
+	if name == "" && !file.IsTable() && len(file.Variables()) > 1 {
+		if found := file.Filter(func(v dataset.Variable) bool {
+			return v.Type.Numeric() && dataset.Rank(v.Shape) > 0 && !isCoordinate(v)
+		}); len(found) == 1 {
+			name = found[0].Name
+		}
 	}
 	l.record(role, file, name)
 	if file.IsTable() {
@@ -225,5 +232,29 @@ func (l *loader) profile(ctx context.Context, role, spec string) (Part, error) {
 		}
 	}
 	array, err := file.Array(ctx, name)
+	if err == nil && array.Axes == nil && dataset.Rank(array.Shape) > 1 {
+		array.Axes = axesByLength(array.Shape, coordinates(ctx, file, name), axes)
+	}
 	return Part{array, file.Spec(name)}, err
+}
+
+// axesByLength names an array's axes after the coordinates of their lengths, or returns nil. Those of
+// one length are taken to come in the order of the given axes, or else in the usual one.
+func axesByLength(shape []int, coordinates, given []dataset.Dimension) (axes []dataset.Dimension) {
+	rank := func(c dataset.Dimension) int {
+		if at := slices.IndexFunc(given, func(a dataset.Dimension) bool { return a.Name == axisName(c.Name) }); at >= 0 {
+			return at - len(given)
+		}
+		return slices.Index(dataset.AxisNames(), axisName(c.Name))
+	}
+	slices.SortFunc(coordinates, func(a, b dataset.Dimension) int { return rank(a) - rank(b) })
+	for _, size := range shape {
+		at := slices.IndexFunc(coordinates, func(c dataset.Dimension) bool { return c.Len() == size })
+		if at < 0 {
+			return nil
+		}
+		axes = append(axes, coordinates[at])
+		coordinates = slices.Delete(coordinates, at, at+1)
+	}
+	return axes
 }

@@ -33,7 +33,8 @@ func (a *Analysis) caveats(finished bool) []retrodict.Warning {
 		}
 		warn("nothing_detected", "The readings show no release. %s", bound)
 	}
-	if ongoing := slices.DeleteFunc(slices.Clone(a.Totals), func(t Total) bool { return !t.Ongoing }); len(ongoing) > 0 {
+	// Without any time in the problem, x need not be a release at all.
+	if ongoing := slices.DeleteFunc(slices.Clone(a.Totals), func(t Total) bool { return !t.Ongoing }); len(ongoing) > 0 && (c.Times != nil || c.Details.Start != nil) {
 		subject := "The release"
 		if len(ongoing) < len(a.Totals) {
 			subject += " of " + english.Some(len(ongoing), func(k int) string { return ongoing[k].Name })

@@ -81,7 +81,9 @@ func TestStartEndAndOngoing(t *testing.T) {
 		"a faint, certain leak": {sampled(faint, faint), period{2, 2}, period{3, 6}, true},
 		"a faint doubt":         {sampled(ended, faint), period{2, 2}, period{3, 3}, false},
 	} {
-		a := analyse(t, direct(ended...), c.result)
+		timed := direct(ended...)
+		timed.SetTimes(midnight, time.Hour)
+		a := analyse(t, timed, c.result)
 		if total := a.Totals[0]; *total.Start != c.start || *total.End != c.end || total.Ongoing != c.ongoing || c.ongoing != (warningOf(a, "ongoing") != "") {
 			t.Errorf("%s: began %v, ended %v, ongoing %v", name, total.Start, total.End, total.Ongoing)
 		}
