@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
 // Validate reports the first thing that is wrong with the problem's sizes, readings, species or ratios.
@@ -49,7 +50,7 @@ func (p *Problem) validateSizes() error {
 	return nil
 }
 
-func notFinite(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }
+func notFinite(v float64) bool { return !finite.Is(v) }
 
 func (p *Problem) validateValues() error {
 	notSize := func(v float64) bool { return notFinite(v) || v < 0 }

@@ -31,25 +31,15 @@ type Files struct {
 	Digest bool
 }
 
-// Input says where one part of a case came from.
-type Input struct {
-	// Role is "matrix", "measurements", "first guess", "truth", "regions", "ensemble" or "previous".
-	Role string `json:"role"`
-	Path string `json:"path"`
-	// Name is the variable, sheet or column, if one was chosen.
-	Name   string `json:"name,omitempty"`
-	SHA256 string `json:"sha256"`
-}
-
 type source struct {
-	Input
+	dataset.Input
 	digest func() (string, error)
 }
 
 // Inputs lists the files that [Load] read. With Files.Digest it waits for their digests, so it is best called
 // after solving. Without, SHA256 is empty.
-func (c *Case) Inputs() ([]Input, error) {
-	inputs := make([]Input, len(c.sources))
+func (c *Case) Inputs() ([]dataset.Input, error) {
+	inputs := make([]dataset.Input, len(c.sources))
 	for i, s := range c.sources {
 		inputs[i] = s.Input
 		if s.digest == nil {
@@ -114,7 +104,7 @@ func Load(ctx context.Context, files Files) (*Case, error) {
 		if c.Previous, err = ReadPrevious(ctx, files.Previous); err != nil {
 			return nil, err
 		}
-		c.sources = append(c.sources, source{Input: Input{Role: "previous", Path: c.Previous.Name, SHA256: c.Previous.digest}})
+		c.sources = append(c.sources, source{Input: dataset.Input{Role: "previous", Path: c.Previous.Name, SHA256: c.Previous.digest}})
 	}
 	return c, nil
 }
@@ -138,7 +128,7 @@ func (l *loader) file(ctx context.Context, spec string) (file *format.File, name
 }
 
 func (l *loader) record(role string, file *format.File, name string) {
-	l.sources = append(l.sources, source{Input: Input{Role: role, Path: file.Path, Name: name}})
+	l.sources = append(l.sources, source{Input: dataset.Input{Role: role, Path: file.Path, Name: name}})
 }
 
 func (l *loader) matrix(ctx context.Context, role, spec string) (Part, error) {
@@ -202,6 +192,14 @@ func (l *loader) measurements(ctx context.Context, spec string, parts *Parts) (e
 		return nil // Assemble takes them from the table
 	} else if len(file.Variables()) == 1 {
 		return fmt.Errorf("%s holds only a matrix; name the file of measurements after it", file.Path)
+	} else if len(parts.Matrix.Shape) > 0 && slices.ContainsFunc(parts.Axes, func(a dataset.Dimension) bool { return a.Name == dataset.Y }) {
+		// Beside such a map, y may be its coordinate and not the readings.
+		if found := file.Filter(func(v dataset.Variable) bool {
+			_, base := format.BaseName(v.Name)
+			return table.ArrayRole(base) == table.Value && slices.Contains(v.Shape, parts.Matrix.Shape[0])
+		}); len(found) == 1 {
+			name = found[0].Name
+		}
 	}
 	l.record("measurements", file, name)
 	parts.MeasurementsName = file.Spec(name)
@@ -258,3 +256,6 @@ func axesByLength(shape []int, coordinates, given []dataset.Dimension) (axes []d
 	}
 	return axes
 }
+
+// Input is moving to package dataset.
+type Input = dataset.Input
