@@ -1,0 +1,205 @@
+package flux
+
+import (
+	"context"
+	"errors"
+	"math"
+	"runtime"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/linop"
+)
+
+// TestSituations runs a few twins of each situation. Over all of them, the 90% intervals must hold about nine quarters in ten.
+func TestSituations(t *testing.T) {
+	const seeds, side, readings = 3, 20, 120
+	situations := []struct {
+		name   string
+		steps  int
+		change func(c *twin)
+		miss   float64 // at most, on average
+	}{
+		{"plain", 1, func(c *twin) { c.measure() }, 0.3},
+		{"time", 3, func(c *twin) { c.measure() }, 0.35},
+		{"no first guess", 1, func(c *twin) { c.measure().FirstGuess = nil }, 0.6},
+		{"a first guess in other units", 1, func(c *twin) { floats.Scale(1e-6, c.measure().FirstGuess) }, 0.3},
+		{"sinks", 1, func(c *twin) {
+			c.AllowNegative = true
+			floats.AddConst(-1.5, c.truth)
+			floats.AddConst(-1.5, c.FirstGuess)
+			c.measure()
+		}, 0.45},
+		{"outliers", 1, func(c *twin) {
+			c.measure()
+			for i := 7; i < readings; i += 40 {
+				c.Y[i] *= 30
+			}
+		}, 0.3},
+		{"bounds", 1, func(c *twin) {
+			sorted, d := slices.Sorted(slices.Values(c.measure().Y)), &c.Details
+			low, high := sorted[readings/3], sorted[readings*4/5]
+			for i, y := range c.Y {
+				d.Below, d.Above, d.Limit = append(d.Below, y < low), append(d.Above, y > high), append(d.Limit, low)
+				if y < low {
+					c.Y[i] = 0
+				} else if y > high {
+					c.Y[i], d.Limit[i] = high, high
+				}
+			}
+		}, 0.32},
+		{"a drifting background", 1, func(c *twin) {
+			c.Background = true
+			size := floats.Sum(c.measure().Y) / readings
+			for i := range c.Y {
+				c.Y[i] += size * (100 + math.Cos(3*float64(i)/readings) + 0.1*float64(i%5))
+			}
+		}, 0.35},
+		{"errors that last", 1, func(c *twin) {
+			c.measure()
+			var lasting [5]float64
+			for i := range c.Y {
+				lasting[i%5] = 0.8*lasting[i%5] + 0.6*c.rng.NormFloat64()
+				c.Y[i] *= 1 + 0.25*lasting[i%5]
+			}
+		}, 0.35},
+	}
+	held := 0
+	for k, s := range situations {
+		miss, own := 0.0, 0
+		for seed := range seeds {
+			c := newTwin(uint64(k*seeds+seed), side, s.steps, readings)
+			s.change(c)
+			r := c.solve(t)
+			miss, own = miss+c.miss(r.X)/seeds, own+c.held(r)
+		}
+		if held += own; miss > s.miss || own < 4*seeds/2 {
+			t.Errorf("%s: off by %.2f, and %d of %d quarters held", s.name, miss, own, 4*seeds)
+		}
+	}
+	if share := float64(held) / float64(4*seeds*len(situations)); share < 0.82 || share > 0.98 {
+		t.Errorf("the intervals hold %.0f%% of the quarters", 100*share)
+	}
+}
+
+func TestStrongSourceInAnEmptyCell(t *testing.T) {
+	const side, cell = 20, 9*20 + 11
+	for _, steps := range []int{1, 4} {
+		c := newTwin(5, side, steps, 200)
+		for j := range c.truth {
+			if y := j / side % side; y > 6 && y < 13 {
+				c.truth[j], c.FirstGuess[j] = 0, 0
+			}
+		}
+		// With time, the source is there in the second half only.
+		weights := make([]float64, len(c.truth))
+		for step := steps / 2; step < steps; step++ {
+			c.truth[step*side*side+cell], weights[step*side*side+cell] = 300, 1
+		}
+		r := c.measure().solve(t)
+		if found := floats.Dot(weights, r.X) / floats.Dot(weights, c.truth); math.Abs(found-1) > 0.15 || c.miss(r.X) > 0.25 {
+			t.Errorf("%d steps: the cell has %.2f of its source, and the map is off by %.2f", steps, found, c.miss(r.X))
+		}
+	}
+}
+
+func TestOutliersAreReported(t *testing.T) {
+	c := newTwin(2, 16, 1, 100).measure()
+	c.Y[31] *= 50
+	if r := c.solve(t); !slices.Equal(r.Faulty, []int{31}) || r.Learned["point_sources"] != 0 {
+		t.Errorf("faulty readings %v, and %v point sources", r.Faulty, r.Learned["point_sources"])
+	}
+}
+
+func TestInvariance(t *testing.T) {
+	const side, steps, readings = 12, 2, 60
+	fresh := func() *twin {
+		c := newTwin(3, side, steps, readings).measure()
+		for i := range c.Y {
+			c.Details.Kind = append(c.Details.Kind, dataset.Kind{Unit: []string{"ppm", "ppb"}[i%2]})
+		}
+		return c
+	}
+	want := fresh().solve(t).X
+	same := func(name string, got []float64, tolerance float64) {
+		if off := floats.Distance(got, want, 1) / floats.Sum(want); !(off <= tolerance) {
+			t.Errorf("%s changes the estimate by %g", name, off)
+		}
+	}
+
+	c := fresh()
+	for i := range c.Y {
+		unit := []float64{1e-9, 1e12}[i%2]
+		c.Y[i] *= unit
+		floats.Scale(unit*1e7, c.M.(*mat.Dense).RawRowView(i))
+	}
+	floats.Scale(1e-7, c.FirstGuess)
+	x := c.solve(t).X
+	floats.Scale(1e7, x)
+	same("a change of units", x, 1e-4)
+
+	// Sparse, with the rows reversed and time as the fastest axis.
+	c = fresh()
+	moved := func(j int) int { return j%(side*side)*steps + j/(side*side) }
+	var entries []linop.Entry
+	guess, rows := slices.Clone(c.FirstGuess), make([]int, readings)
+	for j := range guess {
+		c.FirstGuess[moved(j)] = guess[j]
+		for i := range rows {
+			if rows[i] = readings - 1 - i; c.M.At(i, j) != 0 {
+				entries = append(entries, linop.Entry{Row: int32(rows[i]), Col: int32(moved(j)), Value: c.M.At(i, j)})
+			}
+		}
+	}
+	slices.Reverse(c.Y)
+	c.M, c.Axes, c.Details = linop.NewSparse(readings, len(guess), entries), append(c.Axes[1:], c.Axes[0]), c.Details.Select(rows)
+	for j, got := 0, c.solve(t).X; j < len(x); j++ {
+		x[j] = got[moved(j)]
+	}
+	same("another order", x, 1e-4)
+
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	same("one thread", fresh().solve(t).X, 0)
+}
+
+func TestSigmaCounts(t *testing.T) {
+	c := newTwin(4, 12, 1, 60).measure()
+	plain := c.solve(t)
+	c.Details.Sigma = slices.Repeat([]float64{3 * floats.Max(c.Y)}, len(c.Y))
+	if vague := c.solve(t); floats.Sum(vague.Spread) < 1.3*floats.Sum(plain.Spread) {
+		t.Errorf("the spread is %.1f under a large sigma, and %.1f without", floats.Sum(vague.Spread), floats.Sum(plain.Spread))
+	}
+}
+
+func TestCellsThatNoReadingSees(t *testing.T) {
+	const side, dark, bright = 16, 0, 8*16 + 12
+	c := newTwin(6, side, 1, 100)
+	for i := range 100 {
+		clear(c.M.(*mat.Dense).RawRowView(i)[:4*side])
+	}
+	r := c.measure().solve(t)
+	if r.Visibility[dark] < retrodict.Noticed || math.Abs(math.Log(r.X[dark]/c.FirstGuess[dark])) > 1 {
+		t.Errorf("with a prior map, a dark cell has %g for its %g, and a visibility of %g", r.X[dark], c.FirstGuess[dark], r.Visibility[dark])
+	}
+	if r.Spread[bright] > 0.9*r.Spread[dark] || r.Spread[dark] > r.PriorSpread[dark] {
+		t.Errorf("spreads: %g by a tower, %g in the dark, %g before", r.Spread[bright], r.Spread[dark], r.PriorSpread[dark])
+	}
+	c.FirstGuess = nil
+	if r = c.solve(t); r.X[dark] != 0 || r.Visibility[dark] >= retrodict.Noticed || r.Visibility[bright] < retrodict.Noticed {
+		t.Errorf("without one, it has %g and a visibility of %g, and a bright cell %g", r.X[dark], r.Visibility[dark], r.Visibility[bright])
+	}
+}
+
+func TestInterrupt(t *testing.T) {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	c := newTwin(1, 12, 1, 60).measure()
+	if _, err := Estimate(ctx, &c.Problem, retrodict.Settings{Progress: func(float64) { cancel() }}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
