@@ -97,7 +97,11 @@ func (r Release) totalCard(species int) page.Card {
 	if r.Case.FirstGuess != nil {
 		guess = r.Case.Unknowns().Sum(r.Case.FirstGuess, dataset.Species)[species]
 	}
-	return r.amountCard(label, total.Interval, guess, total.Truth)
+	card := r.amountCard(label, total.Interval, guess, total.Truth)
+	if r.Changes != nil {
+		card.Notes = append(card.Notes, "Previously: "+r.amount(r.Changes.Totals[species].Before.Estimate))
+	}
+	return card
 }
 
 func (r Release) amountCard(label string, sum release.Interval, guess, truth float64) page.Card {

@@ -32,6 +32,7 @@ type resultJSON struct {
 	Fit             fitJSON              `json:"fit"`
 	Fits            []kindFitJSON        `json:"fits"`
 	Score           *scoreJSON           `json:"score"`
+	Changes         *changesJSON         `json:"changes"`
 	Warnings        []retrodict.Warning  `json:"warnings"`
 	Unexplained     []readingJSON        `json:"unexplained"`
 	Faulty          []readingJSON        `json:"faulty"`
@@ -154,7 +155,7 @@ func (r Release) JSON() any {
 		Title: c.Title, Site: c.Site, Author: c.Author, NothingDetected: r.NothingDetected, Sums: r.sumsAsJSON(), Fit: fitAsJSON(len(c.Y), r.Fit),
 		Warnings:    append([]retrodict.Warning{}, r.Warnings...),
 		Unexplained: r.readingsAsJSON(result.Unexplained), Faulty: r.readingsAsJSON(result.Faulty),
-		Learned: map[string]Number{}, Provenance: r.Provenance, Interleaved: c.Interleaved,
+		Changes: r.changesAsJSON(), Learned: map[string]Number{}, Provenance: r.Provenance, Interleaved: c.Interleaved,
 		Estimate: result.X, Lower: r.Lower, Upper: r.Upper, Visibility: result.Visibility,
 	}
 	out.Provenance.Inputs = append([]release.Input{}, r.Provenance.Inputs...)

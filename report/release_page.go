@@ -34,6 +34,7 @@ func (r Release) page() page.Page {
 		Sections: []page.Section{
 			{Title: answer, Blocks: r.answer()},
 			{Title: where, Blocks: r.fluxMaps()},
+			{Title: "What has changed", Blocks: r.changes()},
 			{Title: "The release over time", Blocks: r.profiles()},
 			{Title: "By site", Blocks: r.sites()},
 			{Title: "By height", Blocks: r.heights()},

@@ -51,8 +51,8 @@ func (r Release) sideBySide(plots []page.Block) []page.Block {
 
 // profile is a release over time. What is not known is nil.
 type profile struct {
-	estimate, lower, upper, guess, truth []float64
-	unseen                               []int
+	estimate, lower, upper, guess, truth, before []float64
+	unseen                                       []int
 }
 
 // profilesBy returns the profile of each species, or of each at every position along some axes.
@@ -66,7 +66,10 @@ func (r Release) profilesBy(axes ...string) []profile {
 		return u.Sum(values, axes...)
 	}
 	estimate, guess, truth, seen := sum(r.Result.X), sum(r.Case.FirstGuess), sum(r.Case.Truth), r.seenIn(axes...)
-	var lower, upper []float64
+	var lower, upper, before []float64
+	if r.Changes != nil {
+		before = sum(r.Changes.Before)
+	}
 	if len(estimate) == u.Len() {
 		lower, upper = sum(r.Lower), sum(r.Upper)
 	} else if r.Result.Draws != nil {
@@ -80,7 +83,7 @@ func (r Release) profilesBy(axes ...string) []profile {
 			}
 			return values[k*u.Steps():][:u.Steps()]
 		}
-		p := profile{estimate: part(estimate), lower: part(lower), upper: part(upper), guess: part(guess), truth: part(truth)}
+		p := profile{estimate: part(estimate), lower: part(lower), upper: part(upper), guess: part(guess), truth: part(truth), before: part(before)}
 		for step := range u.Steps() {
 			if !seen[k*u.Steps()+step] {
 				p.unseen = append(p.unseen, step)
@@ -151,6 +154,9 @@ func (r Release) profilePlot(p profile, colour page.Colour) page.Plot {
 	lines := []page.Line{{Name: "estimate", X: edges, Y: p.estimate, Colour: colour}}
 	if p.guess != nil {
 		lines = append(lines, page.Line{Name: "first guess", X: edges, Y: p.guess, Colour: page.Grey, Dashed: true})
+	}
+	if p.before != nil {
+		lines = append(lines, page.Line{Name: "previous estimate", X: edges, Y: p.before, Colour: page.Purple, Dashed: true})
 	}
 	if p.truth != nil {
 		lines = append(lines, page.Line{Name: "truth", X: edges, Y: p.truth, Colour: page.Black, Dashed: true})

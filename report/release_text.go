@@ -30,6 +30,9 @@ func (r Release) WriteText(w io.Writer, style Style) error {
 	for _, table := range r.placeTables() {
 		parts = append(parts, tableText(firstRows(table, 24), style))
 	}
+	if r.Changes != nil {
+		parts = append(parts, r.changesText(style))
+	}
 	if len(r.Ratios) > 0 {
 		parts = append(parts, tableText(r.ratiosTable(), style))
 	}
@@ -118,7 +121,7 @@ func (r Release) totalsTable() page.Table {
 			when = r.Case.PeriodName(*total.Period)
 		}
 		if total.Ongoing {
-			when += ", or still"
+			when += ", and may go on"
 		}
 		add(total.Name, total.Interval, total.Truth, when)
 		truth += total.Truth

@@ -98,8 +98,10 @@ func joined(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }
 
+const momentLayout = "2 Jan 15:04"
+
 // moment and span name times for a reader, who is told elsewhere that they are UTC.
-func moment(t time.Time) string { return t.UTC().Format("2 Jan 15:04") }
+func moment(t time.Time) string { return t.UTC().Format(momentLayout) }
 
 func span(start, end time.Time) string {
 	switch {

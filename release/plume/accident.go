@@ -52,7 +52,7 @@ func NewAccident(ctx context.Context, seed uint64) (*Accident, error) {
 	a := &Accident{Simulation: Simulation{Unit: "TBq", Lon: dose.Lon, Lat: dose.Lat}}
 	a.Species, a.Ratios = dose.Species(), []retrodict.Ratio{{Numerator: Iodine131.Name, Denominator: Caesium137.Name, Low: 3, High: 10}}
 	a.Axes = []dataset.Dimension{dose.timeAxis()}
-	a.Truth = []float64{0, 120, 200, 160, 40, 0, 0, 100, 140, 0, 0, 0, 0, 0}
+	a.Truth = []float64{0, 120, 200, 160, 40, 0, 100, 140, 0, 0, 0, 0, 0, 0}
 	for _, caesium := range a.Truth[:hours] {
 		a.Truth = append(a.Truth, iodinePerCaesium*caesium)
 	}
