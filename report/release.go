@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/npy"
 	"github.com/retrodict/retrodict/release"
 )
@@ -20,7 +21,7 @@ type Provenance struct {
 	// Settings is anything that JSON can show.
 	Settings any             `json:"settings"`
 	Seed     uint64          `json:"seed"`
-	Inputs   []release.Input `json:"inputs"`
+	Inputs   []dataset.Input `json:"inputs"`
 	// ProblemFile is the text of the problem.toml that repeats the result. Only the page shows it.
 	ProblemFile string `json:"-"`
 }

@@ -158,7 +158,7 @@ func (r Release) JSON() any {
 		Changes: r.changesAsJSON(), Learned: map[string]Number{}, Provenance: r.Provenance, Interleaved: c.Interleaved,
 		Estimate: result.X, Lower: r.Lower, Upper: r.Upper, Visibility: result.Visibility,
 	}
-	out.Provenance.Inputs = append([]release.Input{}, r.Provenance.Inputs...)
+	out.Provenance.Inputs = append([]dataset.Input{}, r.Provenance.Inputs...)
 	for _, total := range r.Totals {
 		entry := totalJSON{
 			Name: total.Name, intervalJSON: intervalAsJSON(total.Interval), Truth: Number(total.Truth),

@@ -14,6 +14,7 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/bayes"
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/release/plume"
 )
@@ -27,7 +28,7 @@ func analysed(t testing.TB, c *release.Case) Release {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Release{Analysis: a, Provenance: Provenance{Inputs: []release.Input{{Role: "matrix", Path: markupName, SHA256: strings.Repeat("0f", 32)}}, ProblemFile: markupName}}
+	return Release{Analysis: a, Provenance: Provenance{Inputs: []dataset.Input{{Role: "matrix", Path: markupName, SHA256: strings.Repeat("0f", 32)}}, ProblemFile: markupName}}
 }
 
 // awkward is the paper's experiment with names that look like code, an unseen step and an unexplained detection.
