@@ -9,8 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/parallel"
@@ -33,6 +31,7 @@ type Entry struct {
 	*Analysis
 	Err error
 	// Misfit is ‖measured − modelled‖ / ‖measured‖, so 1 is no better than no release at all.
+	// Over several kinds of reading, it is the root mean square of that of each.
 	Misfit float64
 	// HeldOut is Misfit with each reading modelled by a run that did not see it, and that made all of its
 	// choices anew. It is NaN when there is only one reading, or when such a run failed.
@@ -87,11 +86,18 @@ func (c *Case) checkComparable() error {
 }
 
 func (c *Case) misfit(modelled []float64) float64 {
-	measured := make([]float64, len(modelled))
+	kinds, of := c.Details.Kinds(len(c.Y))
+	missed, size := make([]float64, len(kinds)), make([]float64, len(kinds))
 	for i, v := range modelled {
-		measured[i] = c.comparable(i, v)
+		missed[of[i]], size[of[i]] = math.Hypot(missed[of[i]], c.comparable(i, v)-v), math.Hypot(size[of[i]], c.Y[i])
 	}
-	return floats.Distance(measured, modelled, 2) / floats.Norm(c.Y, 2)
+	var squares, count float64
+	for k := range kinds {
+		if size[k] > 0 {
+			squares, count = squares+math.Pow(missed[k]/size[k], 2), count+1
+		}
+	}
+	return math.Sqrt(squares / count)
 }
 
 func (m *Comparison) holdOut(ctx context.Context, fold []int, work *jobs, settings retrodict.Settings) error {

@@ -79,7 +79,7 @@ func TestStartEndAndOngoing(t *testing.T) {
 		"rarely still on":       {sampled(ended, ended, ended, ended, ended, late), period{2, 2}, period{3, 5}, false},
 		"often still on":        {sampled(ended, ended, late), period{2, 2}, period{3, 6}, true},
 		"a faint, certain leak": {sampled(faint, faint), period{2, 2}, period{3, 6}, true},
-		"a faint doubt":         {sampled(ended, faint), period{2, 2}, period{3, 3}, false},
+		"a faint chance":        {sampled(ended, faint), period{2, 2}, period{3, 3}, false},
 	} {
 		timed := direct(ended...)
 		timed.SetTimes(midnight, time.Hour)
@@ -111,4 +111,14 @@ func TestEachKindHasItsOwnFit(t *testing.T) {
 		t.Errorf("the fits are %+v and %+v", a.Fits, a.Fit)
 	}
 	wantNear(t, "the ground's bias", a.Fits[1].FractionalBias, 1)
+}
+
+func TestMisfitWeighsKindsAlike(t *testing.T) {
+	c := direct(1, 1000)
+	c.Details.Kind = []dataset.Kind{{Unit: "Bq/m3"}, {Unit: "Bq/m2"}}
+	comparison, err := release.Compare(t.Context(), c, []retrodict.Method{scripted{X: []float64{2, 1000}, Converged: true}}, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantNear(t, "the misfit", comparison.Entries[0].Misfit, math.Sqrt(0.5))
 }
