@@ -210,7 +210,7 @@ func TestIterationsDoNotAllocate(t *testing.T) {
 	for _, method := range []Linked{ARD{}, LSAPC{}, LSAPCi{}} {
 		prior, _ := method.prior(p)
 		problem, _ := newScaledProblem(t.Context(), p, method.Name(), Options{}, false)
-		r := newRun(newLoop(t.Context(), problem, prior, Options{}), p.Layout(), Options{}, defaultIterations)
+		r := newRun(newLoop(t.Context(), problem, prior, Options{}), p.Unknowns(), Options{}, defaultIterations)
 		iterate := func() {
 			for range 20 {
 				if err := r.advance(); err != nil {

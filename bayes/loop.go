@@ -18,6 +18,7 @@ type loop struct {
 
 	gaussian  gaussian
 	sites     *sites           // nil where each marginal is cut on its own
+	standIns  *standIns        // nil without censored readings
 	logDet    float64          // of Σ⁻¹
 	centre    []float64        // μ
 	marginals []truncnorm.Dist // of each unknown
@@ -29,7 +30,7 @@ type loop struct {
 func newLoop(ctx context.Context, problem *scaledProblem, prior *linkedPrior, options Options) *loop {
 	n := prior.n
 	l := &loop{
-		problem: problem, prior: prior, state: prior.newState(1 / floats.Max(problem.diagonal)),
+		problem: problem, prior: prior, standIns: newStandIns(ctx, problem), state: prior.newState(1 / floats.Max(problem.diagonal)),
 		gaussian: newGaussian(problem, prior, func() bool { return ctx.Err() != nil }), marginals: make([]truncnorm.Dist, n),
 		centre: make([]float64, n), mean: make([]float64, n), departure: make([]float64, n), shrink: make([]float64, n),
 	}
@@ -59,7 +60,8 @@ func (l *loop) step() (err error) {
 	dense.Axpy(l.departure, -1, problem.guess)
 
 	prior.update(state, l)
-	prior.updateNoise(state, l, len(problem.y), problem.misfit(l.mean)+max(0, l.gaussian.spread(l.shrink)))
+	misfit := problem.misfit(l.mean) + max(0, l.gaussian.spread(l.shrink))
+	*state.noise = l.gamma(prior.Theta0+l.standIns.readings(len(problem.y))/2, prior.Rho0+misfit/2)
 	return nil
 }
 

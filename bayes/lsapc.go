@@ -20,11 +20,10 @@ func (m LSAPC) Estimate(ctx context.Context, p *retrodict.Problem, s retrodict.S
 }
 
 func (m LSAPC) prior(p *retrodict.Problem) (*linkedPrior, error) {
-	layout := p.Layout()
 	var links []Link
-	for species := range layout.Species {
-		for step := range layout.Steps - 1 {
-			links = append(links, Link{layout.Index(species, step), layout.Index(species, step+1), math.Inf(-1), math.Inf(1)})
+	for _, series := range p.Unknowns().Series() {
+		for step := range series.Steps - 1 {
+			links = append(links, Link{series.Index(step), series.Index(step + 1), math.Inf(-1), math.Inf(1)})
 		}
 	}
 	prior, err := newLinkedPrior(p, m.Hyper, 0.01, links, free)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
 )
 
 // LSAPCi is LS-APC with interval restrictions (Tichý and Šmídl). The prior is Lx ~ N(0, Υ⁻¹), where L has ones on its
@@ -34,10 +35,11 @@ func (m LSAPCi) Estimate(ctx context.Context, p *retrodict.Problem, s retrodict.
 }
 
 func (m LSAPCi) prior(p *retrodict.Problem) (*linkedPrior, error) {
-	layout, links := p.Layout(), slices.Clone(m.Links)
-	for _, ratio := range layout.Links {
-		for step := range layout.Steps {
-			links = append(links, Link{layout.Index(ratio.Child, step), layout.Index(ratio.Parent, step), -ratio.High, -ratio.Low})
+	unknowns, links := p.Unknowns(), slices.Clone(m.Links)
+	for _, ratio := range unknowns.Links {
+		parents := unknowns.Columns(dataset.Species, ratio.Parent)
+		for k, child := range unknowns.Columns(dataset.Species, ratio.Child) {
+			links = append(links, Link{child, parents[k], -ratio.High, -ratio.Low})
 		}
 	}
 	return newLinkedPrior(p, m.Hyper, vague, links, tying(!m.FreePrecisions))

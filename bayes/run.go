@@ -6,12 +6,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
 )
 
 // run drives a loop and watches it settle.
 type run struct {
 	loop        *loop
-	layout      retrodict.Layout
+	species     [][]int      // the unknowns of each
 	accelerator *accelerator // nil for plain steps
 	literal     bool
 	direct      bool // precisions take [loop.leap] in place of the accelerator
@@ -22,8 +23,9 @@ type run struct {
 
 	lastMean, lastState     []float64
 	totals, changes, bounds []float64
-	calmest                 int // the iteration that changed least
-	plainSteps              int // since the start or the last jump
+	calmest                 int     // the iteration that changed least
+	plainSteps              int     // since the start or the last jump
+	renewalChange           float64 // of the step after the stand-ins were last renewed
 }
 
 const (
@@ -35,12 +37,15 @@ const (
 	offSignal = 0.01
 )
 
-func newRun(l *loop, layout retrodict.Layout, options Options, limit int) *run {
+func newRun(l *loop, unknowns retrodict.Unknowns, options Options, limit int) *run {
 	room, n := min(limit, defaultIterations), len(l.mean)
 	r := &run{
-		loop: l, layout: layout, literal: options.AsPublished,
+		loop: l, literal: options.AsPublished,
 		floors: make([]float64, n), lastMean: make([]float64, n), lastState: make([]float64, len(l.state.all)),
 		totals: make([]float64, 0, room), changes: make([]float64, 0, room), bounds: make([]float64, 0, room),
+	}
+	for s := range unknowns.Species() {
+		r.species = append(r.species, unknowns.Columns(dataset.Species, s))
 	}
 	switch {
 	case options.AsPublished || options.Unaccelerated:
@@ -57,6 +62,11 @@ func (r *run) advance() error {
 	l := r.loop
 	if r.modeFound && r.accelerator != nil && r.accelerator.afterStep() {
 		r.plainSteps = 0
+	}
+	if l.standIns.isDue() && r.plainSteps > 0 {
+		if err := l.standIns.renew(l, r.lastState[0]); err != nil {
+			return err
+		}
 	}
 	if r.direct && len(r.changes) > 0 {
 		l.leap(r.lastState[1:])
@@ -90,7 +100,11 @@ func (r *run) record() {
 	} else if last > r.calmest+patience {
 		r.accelerator = nil
 	}
-	if len(l.prior.links) == 0 {
+	if l.standIns != nil {
+		if l.standIns.age++; l.standIns.age == 1 {
+			r.renewalChange = r.changes[len(r.changes)-1]
+		}
+	} else if len(l.prior.links) == 0 {
 		r.bounds = append(r.bounds, l.lowerBound())
 	}
 }
@@ -115,7 +129,7 @@ func (r *run) cutSpoilsFit() bool {
 	if l.sites != nil || l.problem.signed {
 		return false
 	}
-	return *l.state.noise*(l.problem.misfit(l.mean)-l.problem.misfit(l.centre)) > float64(len(l.problem.y))/2
+	return *l.state.noise*(l.problem.misfit(l.mean)-l.problem.misfit(l.centre)) > l.standIns.readings(len(l.problem.y))/2
 }
 
 // keepOff keeps switched off what the mode has switched off. A step that the stations barely see would otherwise creep
@@ -148,10 +162,9 @@ func (r *run) change() float64 {
 	for _, v := range l.mean {
 		overall = max(overall, math.Abs(v))
 	}
-	for species := range r.layout.Species {
+	for _, columns := range r.species {
 		var moved, size, priorMoved float64
-		for step := range r.layout.Steps {
-			j := r.layout.Index(species, step)
+		for _, j := range columns {
 			deviation := 1 / math.Sqrt(l.state.precision[j])
 			moved += math.Abs(l.mean[j] - r.lastMean[j]) // bounds the change of the total too
 			priorMoved += math.Abs(deviation - 1/math.Sqrt(r.lastState[1+j]))
@@ -165,7 +178,7 @@ func (r *run) change() float64 {
 
 // settled reports whether a plain step changed nothing by more than the tolerance.
 func (r *run) settled(tolerance float64) bool {
-	return r.plainSteps > 1 && r.changes[len(r.changes)-1] <= tolerance
+	return r.plainSteps > 1 && max(r.changes[len(r.changes)-1], r.renewalChange) <= tolerance
 }
 
 // progress guesses the share of the work done from how far the change has fallen.

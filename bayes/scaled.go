@@ -11,7 +11,6 @@ import (
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/internal/normal"
-	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/linop"
 )
 
@@ -38,6 +37,8 @@ type scaledProblem struct {
 	guess       []float64
 	readingSize float64 // the root mean square of b
 	signed      bool
+	// censored lists the readings that are bounds. Their entries of y and rowScale stand in for them, and change.
+	censored []censoredRow
 	// silent is set when y or M is all zeros, and so gives nothing to derive units from.
 	silent bool
 
@@ -62,14 +63,19 @@ func newScaledProblem(ctx context.Context, p *retrodict.Problem, method string, 
 	}
 	rows, n := m.Dims()
 	s := &scaledProblem{
-		m: m, y: p.Y, rowScale: reciprocalSigmas(p.Details.Sigma, rows), unit: 1, signed: p.AllowNegative,
+		m: m, y: slices.Clone(p.Y), rowScale: p.Details.Weights(p.Y), unit: 1, signed: p.AllowNegative,
 		diagonal: make([]float64, n), anchor: make([]float64, n), step: make([]float64, n), residual: make([]float64, rows),
 	}
-	build := s.buildGram
-	if wide {
-		build = s.buildColumns
+	if s.rowScale == nil {
+		s.rowScale = slices.Repeat([]float64{1}, rows)
 	}
-	if err := build(ctx); err != nil {
+	if !options.AsPublished {
+		s.censored = censoredRows(p.Details)
+	}
+	if wide {
+		s.columns = dense.New(n, rows)
+	}
+	if err := s.rebuild(ctx); err != nil {
 		return nil, err
 	}
 	if s.silent = floats.Max(s.diagonal) == 0 || (s.anchorMisfit == 0 && !options.AsPublished); s.silent {
@@ -85,8 +91,25 @@ func newScaledProblem(ctx context.Context, p *retrodict.Problem, method string, 
 	return s, nil
 }
 
+// rebuild reads M, for the readings and the scales of the rows as they now are.
+func (s *scaledProblem) rebuild(ctx context.Context) (err error) {
+	if s.columns.Data != nil {
+		err = s.buildColumns(ctx)
+	} else {
+		err = s.buildGram(ctx)
+	}
+	clear(s.anchor)
+	s.anchorSlope = slices.Clone(s.rhs)
+	return err
+}
+
 func (s *scaledProblem) buildGram(ctx context.Context) error {
-	equations, err := normal.Build(ctx, s.m, s.y, s.rowScale)
+	var earlier *normal.Equations
+	if s.gram != nil {
+		earlier = &normal.Equations{Gram: s.gram, RHS: s.rhs}
+	}
+	y, scale := floats.ScaleTo(make([]float64, len(s.y)), 1/s.unit, s.y), floats.ScaleTo(make([]float64, len(s.y)), s.unit, s.rowScale)
+	equations, err := normal.Rebuild(ctx, earlier, s.m, y, scale)
 	s.gram, s.rhs, s.anchorMisfit = equations.Gram, equations.RHS, equations.YY
 	for j := range s.diagonal {
 		s.diagonal[j] = s.gram.At(j, j)
@@ -95,15 +118,16 @@ func (s *scaledProblem) buildGram(ctx context.Context) error {
 }
 
 func (s *scaledProblem) buildColumns(ctx context.Context) error {
-	s.columns, s.rhs = dense.New(len(s.diagonal), len(s.y)), make([]float64, len(s.diagonal))
+	clear(s.diagonal)
+	s.rhs, s.anchorMisfit = make([]float64, len(s.diagonal)), 0
 	return linop.EachRow(ctx, s.m, 0, len(s.y), func(i int, row []float64) {
-		scale := s.rowScale[i]
+		scale, b := s.unit*s.rowScale[i], s.rowScale[i]*s.y[i]
 		for j, v := range row {
 			s.columns.Row(j)[i] = scale * v
 		}
 		dense.AddSquares(s.diagonal, scale*scale, row)
-		dense.Axpy(s.rhs, scale*scale*s.y[i], row)
-		s.anchorMisfit += math.Pow(scale*s.y[i], 2)
+		dense.Axpy(s.rhs, scale*b, row)
+		s.anchorMisfit += b * b
 	})
 }
 
@@ -122,23 +146,9 @@ func (s *scaledProblem) fork() *scaledProblem {
 	fork := *s
 	fork.gram = dense.NewSymmetric(len(s.rhs))
 	fork.gram.Scale(1, s.gram)
+	fork.y, fork.rhs = slices.Clone(s.y), slices.Clone(s.rhs)
 	fork.anchor, fork.anchorSlope, fork.step, fork.residual = slices.Clone(s.anchor), slices.Clone(s.anchorSlope), slices.Clone(s.step), slices.Clone(s.residual)
 	return &fork
-}
-
-// reciprocalSigmas returns 1/σ for each row. A reading without a sigma takes the median of the others.
-func reciprocalSigmas(sigma []float64, rows int) []float64 {
-	given := slices.DeleteFunc(slices.Clone(sigma), func(v float64) bool { return v == 0 })
-	if len(given) == 0 {
-		return slices.Repeat([]float64{1}, rows)
-	}
-	scale := slices.Repeat([]float64{1 / order.Quantile(given, 0.5)}, rows)
-	for i, v := range sigma {
-		if v > 0 {
-			scale[i] = 1 / v
-		}
-	}
-	return scale
 }
 
 // rescale measures y by its root mean square, and x so that the starting precision of 1 is a tight prior: in hundredths

@@ -32,9 +32,10 @@ func variational(ctx context.Context, method Linked, p *retrodict.Problem, setti
 	if problem.silent {
 		return nothingSeen(p), nil
 	}
+	typicalScale := order.Quantile(slices.Clone(problem.rowScale), 0.5)
 	l := newLoop(ctx, problem, prior, method.options())
 	limit, tolerance := cmp.Or(settings.MaxIterations, defaultIterations), cmp.Or(settings.Tolerance, defaultTolerance)
-	run := newRun(l, p.Layout(), method.options(), limit)
+	run := newRun(l, p.Unknowns(), method.options(), limit)
 	for len(run.changes) < limit && (settings.FixedIterations || !run.settled(tolerance)) {
 		if err := cmp.Or(run.advance(), ctx.Err()); err != nil {
 			return nil, cmp.Or(ctx.Err(), err)
@@ -45,7 +46,7 @@ func variational(ctx context.Context, method Linked, p *retrodict.Problem, setti
 	result := &retrodict.Result{
 		Converged: run.settled(tolerance), Iterations: len(run.changes),
 		Posterior: l.posterior(), X: floats.ScaleTo(make([]float64, prior.n), problem.unit, l.mean),
-		Learned:  map[string]float64{"noise_sd": 1 / math.Sqrt(*l.state.noise) / order.Quantile(slices.Clone(problem.rowScale), 0.5)},
+		Learned:  map[string]float64{"noise_sd": 1 / math.Sqrt(*l.state.noise) / typicalScale},
 		Traces:   []retrodict.Trace{{Name: "total", Values: run.totals}, {Name: "relative change", Values: run.changes}},
 		Warnings: ignoredByLinked(p, method),
 	}
@@ -64,14 +65,11 @@ func variational(ctx context.Context, method Linked, p *retrodict.Problem, setti
 // ignoredByLinked says what the problem holds that the method's model has no place for.
 func ignoredByLinked(p *retrodict.Problem, method Linked) (warnings []retrodict.Warning) {
 	if _, usesRatios := method.(LSAPCi); !usesRatios && len(p.Ratios) > 0 {
-		warnings = append(warnings, retrodict.Warning{
-			Code: "ratios_unused", Message: method.Name() + " does not use ratio ranges; the default method and ls-apci do.",
-		})
+		warnings = append(warnings, retrodict.Warningf("ratios_unused", "%s does not use ratio ranges; the default method and ls-apci do.", method.Name()))
 	}
-	if slices.Contains(p.Details.Below, true) {
-		warnings = append(warnings, retrodict.Warning{
-			Code: "limits_unused", Message: method.Name() + " takes readings below their detection limit as 0; the default method takes them as bounds.",
-		})
+	if method.options().AsPublished && p.Details.HasBounds() {
+		warnings = append(warnings, retrodict.Warningf("limits_unused",
+			"as published, %s takes a reading below its limit as 0, and one above its limit as that limit; otherwise they are bounds.", method.Name()))
 	}
 	return warnings
 }

@@ -57,8 +57,8 @@ func (d Details) Folds(y []float64, wanted int) (fold []int, count int) {
 		ranked[number] = place{number, i, max(ranked[number].peak, math.Abs(y[i]))}
 	}
 	slices.SortFunc(ranked, func(a, b place) int {
-		return cmp.Or(cmp.Compare(b.peak, a.peak), order(d.Station, a.reading, b.reading),
-			order(d.Lon, a.reading, b.reading), order(d.Lat, a.reading, b.reading))
+		return cmp.Or(cmp.Compare(b.peak, a.peak), compareRows(d.Station, a.reading, b.reading),
+			compareRows(d.Lon, a.reading, b.reading), compareRows(d.Lat, a.reading, b.reading))
 	})
 	part := make([]int, places)
 	for rank, p := range ranked {
@@ -70,7 +70,7 @@ func (d Details) Folds(y []float64, wanted int) (fold []int, count int) {
 	return fold, min(wanted, places)
 }
 
-func order[T cmp.Ordered](column []T, i, j int) int {
+func compareRows[T cmp.Ordered](column []T, i, j int) int {
 	if len(column) == 0 {
 		return 0
 	}

@@ -115,8 +115,8 @@ func (d *data) isPastBest(scores []float64, perDecade int) bool {
 func (d *data) corner(ctx context.Context, l ladder, settings retrodict.Settings) (choice, error) {
 	f := d.fitWithout(noFold)
 	s := d.newSolver(f, d.penalty.power)
-	type point struct{ strength, misfit, size float64 }
-	var curve []point
+	type sample struct{ strength, misfit, size float64 }
+	var curve []sample
 	for rung := range l.rungs {
 		penalty := d.penalty.withStrength(l.strength(float64(rung)))
 		out, err := s.solve(ctx, penalty, goal{rough: true})
@@ -127,7 +127,7 @@ func (d *data) corner(ctx context.Context, l ladder, settings retrodict.Settings
 			break
 		}
 		if size, misfit := penalty.size(out.x), f.misfit(out.x); size > 0 && misfit > 0 {
-			curve = append(curve, point{penalty.strength, math.Log(misfit) / 2, math.Log(size) / penalty.power})
+			curve = append(curve, sample{penalty.strength, math.Log(misfit) / 2, math.Log(size) / penalty.power})
 		}
 		settings.Report(float64(rung+1) / float64(l.rungs+1))
 	}

@@ -73,8 +73,9 @@ type data struct {
 	rowProductsSum  *dense.Symmetric
 }
 
-func newData(ctx context.Context, problem *retrodict.Problem, power float64, folds folds) (*data, error) {
-	r, err := newReadings(ctx, problem)
+// newData leaves out the readings that slack marks. Slack is nil for a problem without bounds.
+func newData(ctx context.Context, problem *retrodict.Problem, power float64, folds folds, slack []bool) (*data, error) {
+	r, err := newReadings(ctx, problem, slack)
 	if err != nil {
 		return nil, err
 	}

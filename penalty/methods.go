@@ -27,11 +27,16 @@ func (m NNLS) Estimate(ctx context.Context, problem *retrodict.Problem, settings
 	if problem.AllowNegative && len(problem.Ratios) == 0 {
 		return OLS{}.Estimate(ctx, problem, settings)
 	}
-	d, err := newData(ctx, problem, 1, folds{})
+	bounds := newCensoring(problem)
+	d, err := newData(ctx, problem, 1, folds{}, bounds.slack)
 	if err != nil {
 		return nil, err
 	}
-	return d.finish(ctx, problem, d.penalty, settings)
+	best, err := bounds.solve(ctx, d, 0, settings)
+	if err != nil {
+		return nil, err
+	}
+	return constrainedResult(problem, best, settings)
 }
 
 // Tikhonov minimises ‖y − Mx‖² + α·‖x‖² under the constraints.
@@ -100,22 +105,35 @@ func (m Lp) estimate(ctx context.Context, as retrodict.Method, problem *retrodic
 	if m.Alpha == 0 && m.Rule == CrossValidation {
 		parts.fold, parts.count = problem.Details.Folds(problem.Y, foldCount)
 	}
-	d, err := newData(ctx, problem, m.P, parts)
-	if err != nil {
-		return nil, err
-	}
-	penalty, alpha := d.penalty.withAlpha(m.Alpha), m.Alpha
+	bounds, alpha := newCensoring(problem), m.Alpha
+	var best point
 	var caveat string
-	if alpha == 0 {
-		if penalty.strength, caveat, err = d.chooseStrength(ctx, m.Rule, problem, settings); err != nil {
+	// A rule sees only the bounds that are broken, which depend on the weight, so it chooses again once they are known.
+	const mostChoices = 3
+	for range mostChoices {
+		seen := slices.Clone(bounds.slack)
+		d, err := newData(ctx, problem, m.P, parts, bounds.slack)
+		if err != nil {
 			return nil, err
 		}
-		alpha = penalty.alpha()
+		penalty := d.penalty.withAlpha(m.Alpha)
+		if m.Alpha == 0 {
+			if penalty.strength, caveat, err = d.chooseStrength(ctx, m.Rule, problem, settings); err != nil {
+				return nil, err
+			}
+			alpha = penalty.alpha()
+		}
+		if penalty.strength == 0 || alpha == 0 || math.IsInf(penalty.strength+penalty.ridge()+alpha, 1) {
+			return nil, errRange
+		}
+		if best, err = bounds.solve(ctx, d, alpha, settings); err != nil {
+			return nil, err
+		}
+		if m.Alpha != 0 || slices.Equal(seen, bounds.slack) {
+			break
+		}
 	}
-	if penalty.strength == 0 || alpha == 0 || math.IsInf(penalty.strength+penalty.ridge()+alpha, 1) {
-		return nil, errRange
-	}
-	result, err := d.finish(ctx, problem, penalty, settings)
+	result, err := constrainedResult(problem, best, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -129,7 +147,7 @@ func (m Lp) estimate(ctx context.Context, as retrodict.Method, problem *retrodic
 // chooseStrength also returns a caveat, if the rule found no best value between its extremes.
 func (d *data) chooseStrength(ctx context.Context, rule Rule, problem *retrodict.Problem, settings retrodict.Settings) (float64, string, error) {
 	l := d.ladder(rule)
-	if d.p == 1 {
+	if d.counted <= 1 {
 		return l.strength(float64(l.rungs - 1)), "one reading cannot tell how strong the penalty should be, so it is nearly 0.", nil
 	}
 	chosen, err := d.choose(ctx, rule, d.form != byProducts || problem.Operator == nil, settings)
@@ -142,15 +160,17 @@ func (d *data) chooseStrength(ctx context.Context, rule Rule, problem *retrodict
 	return chosen.strength, "", err
 }
 
-// finish solves on all readings.
-func (d *data) finish(ctx context.Context, problem *retrodict.Problem, penalty term, settings retrodict.Settings) (*retrodict.Result, error) {
-	s := d.newSolver(d.fitWithout(noFold), penalty.power)
-	out, err := s.solve(ctx, penalty, goal{iterations: settings.MaxIterations, tolerance: settings.Tolerance})
-	if err != nil {
-		return nil, err
-	}
+// solve minimises on all readings, under the constraints.
+func (c *censoring) solve(ctx context.Context, d *data, alpha float64, settings retrodict.Settings) (point, error) {
+	return c.minimise(ctx, d, alpha, func(d *data) (outcome, error) {
+		s := d.newSolver(d.fitWithout(noFold), d.penalty.power)
+		return s.solve(ctx, d.penalty.withAlpha(alpha), goal{iterations: settings.MaxIterations, tolerance: settings.Tolerance})
+	})
+}
+
+func constrainedResult(problem *retrodict.Problem, best point, settings retrodict.Settings) (*retrodict.Result, error) {
 	settings.Report(1)
-	result, err := d.result(problem, out)
+	result, err := best.result()
 	if err == nil && problem.AllowNegative && len(problem.Ratios) > 0 {
 		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "ratios_nonnegative",
 			Message: "species in a ratio range stay at or above zero; only the others may be negative."})
@@ -158,16 +178,11 @@ func (d *data) finish(ctx context.Context, problem *retrodict.Problem, penalty t
 	return result, err
 }
 
-func (r *readings) result(problem *retrodict.Problem, out outcome) (*retrodict.Result, error) {
-	if slices.ContainsFunc(out.x, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+func (p point) result() (*retrodict.Result, error) {
+	if slices.ContainsFunc(p.x, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
 		return nil, errRange
 	}
-	result := &retrodict.Result{X: out.x, Converged: out.converged, Iterations: out.iterations, Background: r.background(out.x)}
-	if slices.Contains(problem.Details.Below, true) {
-		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "half_limit",
-			Message: "this method counts each reading below its detection limit as half of that limit; the default method treats it as a bound."})
-	}
-	return result, nil
+	return &retrodict.Result{X: p.x, Converged: p.converged, Iterations: p.iterations, Background: p.background}, nil
 }
 
 func refuseEnsemble(method retrodict.Method, problem *retrodict.Problem) error {

@@ -158,15 +158,6 @@ func TestUnseenUnknownsKeepTheirFirstGuess(t *testing.T) {
 	}
 }
 
-func TestReadingBelowItsLimitCountsAsHalf(t *testing.T) {
-	problem := &retrodict.Problem{M: mat.NewDense(2, 1, []float64{1, 1}), Y: []float64{0, 4}}
-	problem.Details.Below, problem.Details.Limit = []bool{true, false}, []float64{4, 0}
-	result := mustSolve(t, problem, NNLS{})
-	if checkClose(t, "x", result.X, []float64{3}, 1e-12); len(result.Warnings) != 1 {
-		t.Errorf("warnings: %v", result.Warnings)
-	}
-}
-
 // streamed is a matrix that stays in its file, and counts the rows that are read.
 type streamed struct {
 	mat.Matrix

@@ -11,7 +11,8 @@ import (
 )
 
 // OLS minimises ‖y − Mx‖² with no constraint at all. Where many x do that, it returns the one nearest to
-// the first guess, or to 0. Directions that M shrinks to under ε·max(p, n) of its norm count as unseen.
+// the first guess, or to 0. The rank does not depend on the columns' units: with each scaled to length 1, directions
+// that M shrinks to under ε·max(p, n) of its norm count as unseen.
 type OLS struct{}
 
 // Name returns "ols".
@@ -24,20 +25,24 @@ func (m OLS) Estimate(ctx context.Context, problem *retrodict.Problem, settings 
 	}
 	free := *problem
 	free.Ratios, free.AllowNegative = nil, true
-	d, err := newData(ctx, &free, 2, folds{})
+	bounds := newCensoring(&free)
+	d, err := newData(ctx, &free, 2, folds{}, bounds.slack)
 	if err != nil {
 		return nil, err
 	}
-	out := outcome{iterations: 1, converged: true}
-	if d.form == byProducts {
-		out, err = d.leastSquaresByProducts(ctx, settings)
-	} else if out.x, err = d.leastSquaresByCholesky(ctx); out.x == nil && err == nil {
-		out.x, err = d.leastSquaresByReflections(ctx)
-	}
+	best, err := bounds.minimise(ctx, d, 0, func(d *data) (out outcome, err error) {
+		if d.form == byProducts {
+			return d.leastSquaresByProducts(ctx, settings)
+		}
+		if out.x, err = d.leastSquaresByCholesky(ctx); out.x == nil && err == nil {
+			out.x, err = d.leastSquaresByReflections(ctx)
+		}
+		return outcome{out.x, 1, true}, err
+	})
 	if err != nil {
 		return nil, err
 	}
-	result, err := d.result(problem, out)
+	result, err := best.result()
 	if err == nil && len(problem.Ratios) > 0 {
 		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "ratios_unused",
 			Message: "ols takes no constraints, so its ratios may lie outside the given ranges; nnls keeps to them."})
@@ -67,7 +72,7 @@ func (d *data) leastSquaresByCholesky(ctx context.Context) ([]float64, error) {
 		return nil, ctx.Err()
 	}
 	growth := amplification(norms, factor.Solve)
-	if !(growth < 1e10) || smallest/math.Sqrt(growth) < d.rankTolerance()*largest {
+	if !(growth < 1e10) || d.form == byColumns && smallest/math.Sqrt(growth) < d.rankTolerance()*largest {
 		return nil, nil
 	}
 	x, step := slices.Clone(d.penalty.centre), s.right

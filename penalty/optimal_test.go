@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/linop"
 )
 
@@ -70,14 +71,14 @@ func violation(t *testing.T, problem *retrodict.Problem, x []float64, power, alp
 		}
 		return d * (gradient[j] + math.Copysign(alpha*power/2*math.Pow(math.Abs(off), power-1), side))
 	}
-	layout, worst := problem.Layout(), 0.0
+	unknowns, worst := problem.Unknowns(), 0.0
 	linked := func(s int) bool {
-		return slices.ContainsFunc(layout.Links, func(l retrodict.SpeciesLink) bool { return l.Child == s || l.Parent == s })
+		return slices.ContainsFunc(unknowns.Links, func(l retrodict.SpeciesLink) bool { return l.Child == s || l.Parent == s })
 	}
-	for step := range layout.Steps {
-		at := func(s int) float64 { return x[layout.Index(s, step)] }
+	for step := range unknowns.Steps() {
+		at := func(s int) float64 { return x[unknowns.Columns(dataset.Species, s)[step]] }
 		try := func(d []float64) {
-			for _, l := range layout.Links {
+			for _, l := range unknowns.Links {
 				tight := func(ratio float64) bool { return math.Abs(at(l.Child)-ratio*at(l.Parent)) <= 1e-11*at(l.Child) }
 				if tight(l.Low) && d[l.Child] < l.Low*d[l.Parent]-1e-9 || tight(l.High) && d[l.Child] > l.High*d[l.Parent]+1e-9 {
 					return
@@ -88,18 +89,18 @@ func violation(t *testing.T, problem *retrodict.Problem, x []float64, power, alp
 				if v < 0 && at(s) == 0 && (linked(s) || !problem.AllowNegative) {
 					return
 				}
-				sum += rate(layout.Index(s, step), v)
+				sum += rate(unknowns.Columns(dataset.Species, s)[step], v)
 			}
 			worst = max(worst, -sum/floats.Norm(d, 1))
 		}
-		for s := range layout.Species {
+		for s := range unknowns.Species() {
 			if at(s) < 0 && (linked(s) || !problem.AllowNegative) {
 				t.Fatalf("species %d is %v at step %d", s, at(s), step)
 			}
-			for code := range int(math.Pow(3, float64(len(layout.Links)))) {
-				d := make([]float64, layout.Species)
+			for code := range int(math.Pow(3, float64(len(unknowns.Links)))) {
+				d := make([]float64, unknowns.Species())
 				d[s] = 1
-				for _, l := range layout.Links {
+				for _, l := range unknowns.Links {
 					if at(l.Child) < l.Low*at(l.Parent) || at(l.Child) > l.High*at(l.Parent) {
 						t.Fatalf("ratio %v/%v is outside %v", at(l.Child), at(l.Parent), l)
 					}

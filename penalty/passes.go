@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict/internal/kernel/dense"
@@ -29,7 +28,10 @@ func (r *readings) eachStretch(ctx context.Context, count int, visit func(stretc
 func (r *readings) normals(ctx context.Context, folds folds) ([]*normal.Equations, error) {
 	unscaled := r.y
 	if r.scale != nil {
-		unscaled = floats.DivTo(make([]float64, r.p), r.y, r.scale)
+		unscaled = make([]float64, r.p)
+		for i, scale := range r.scale {
+			unscaled[i] = r.y[i] / cmp.Or(scale, 1)
+		}
 	}
 	return normal.BuildFolds(ctx, r.matrix, unscaled, r.scale, folds.fold, max(1, folds.count))
 }

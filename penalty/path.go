@@ -37,7 +37,8 @@ func (m *pathMethod) Estimate(ctx context.Context, problem *retrodict.Problem, _
 	if err := cmp.Or(Lp{P: m.power, Alpha: slices.Max(m.alphas)}.check(), refuseEnsemble(m, problem)); err != nil {
 		return nil, err
 	}
-	d, err := newData(ctx, problem, m.power, folds{})
+	bounds := newCensoring(problem)
+	d, err := newData(ctx, problem, m.power, folds{}, bounds.slack)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +50,12 @@ func (m *pathMethod) Estimate(ctx context.Context, problem *retrodict.Problem, _
 	s, result := d.newSolver(d.fitWithout(noFold), m.power), &retrodict.Result{Converged: true}
 	m.estimates = make([][]float64, len(order))
 	for _, k := range order {
-		out, err := s.solve(ctx, d.penalty.withAlpha(m.alphas[k]), goal{})
+		out, err := bounds.minimise(ctx, d, m.alphas[k], func(next *data) (outcome, error) {
+			if next != d { // other bounds are broken now
+				d, s = next, next.newSolver(next.fitWithout(noFold), m.power)
+			}
+			return s.solve(ctx, d.penalty.withAlpha(m.alphas[k]), goal{})
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package penalty
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/kernel/dense"
-	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/linop"
 )
 
@@ -20,12 +18,14 @@ const smallMatrix = 1 << 22
 // deviation, and with a background, each station's weighted mean is taken off.
 type readings struct {
 	p, n int
-	op   linop.Operator[float64]
+	// counted is p less the slack bounds.
+	counted int
+	op      linop.Operator[float64]
 	// matrix has the rows of op, when they can be read.
 	matrix linop.Matrix
-	// measured is y with a value for the readings below their limit, and y is that, whitened.
+	// measured is y with its limit for each censored reading, and y is that, whitened.
 	measured, y []float64
-	// scale is 1/sigma, or nil when no deviation is given.
+	// scale is 1/sigma, and 0 for a bound that is slack. It is nil when all are 1.
 	scale []float64
 	// station numbers the readings' stations, or is nil without a background.
 	station []int
@@ -33,8 +33,8 @@ type readings struct {
 	stationWeight []float64
 }
 
-func newReadings(ctx context.Context, problem *retrodict.Problem) (*readings, error) {
-	r := &readings{op: problem.Op(), measured: slices.Clone(problem.Y), scale: inverseDeviations(problem.Details.Sigma)}
+func newReadings(ctx context.Context, problem *retrodict.Problem, slack []bool) (*readings, error) {
+	r := &readings{op: problem.Op(), measured: slices.Clone(problem.Y), scale: problem.Details.Weights(problem.Y)}
 	r.p, r.n = problem.Dims()
 	r.matrix, _ = r.op.(linop.Matrix)
 	if r.matrix == nil && r.p*r.n <= smallMatrix {
@@ -44,9 +44,15 @@ func newReadings(ctx context.Context, problem *retrodict.Problem) (*readings, er
 		}
 		r.op = r.matrix
 	}
-	for i, below := range problem.Details.Below {
-		if below {
-			r.measured[i] = problem.Details.Limit[i] / 2
+	if r.counted = r.p; slack != nil && r.scale == nil {
+		r.scale = slices.Repeat([]float64{1}, r.p)
+	}
+	for i, isSlack := range slack {
+		if problem.Details.Side(i) != 0 {
+			r.measured[i] = problem.Details.Limit[i]
+		}
+		if isSlack {
+			r.scale[i], r.counted = 0, r.counted-1
 		}
 	}
 	if problem.Background {
@@ -55,19 +61,6 @@ func newReadings(ctx context.Context, problem *retrodict.Problem) (*readings, er
 	r.y = slices.Clone(r.measured)
 	r.whiten(r.y)
 	return r, nil
-}
-
-// inverseDeviations gives the readings without a sigma the median of those that have one.
-func inverseDeviations(sigma []float64) []float64 {
-	given := slices.DeleteFunc(slices.Clone(sigma), func(s float64) bool { return s == 0 })
-	if len(given) == 0 {
-		return nil
-	}
-	scale, median := make([]float64, len(sigma)), order.Quantile(given, 0.5)
-	for i, s := range sigma {
-		scale[i] = 1 / cmp.Or(s, median)
-	}
-	return scale
 }
 
 func (r *readings) scaleOf(i int) float64 {
@@ -88,6 +81,9 @@ func (r *readings) groupStations(details dataset.Details) {
 
 // shareOfStation is the weight of reading i in its station's mean.
 func (r *readings) shareOfStation(i int) float64 {
+	if r.scaleOf(i) == 0 {
+		return 0
+	}
 	return r.scaleOf(i) * r.scaleOf(i) / r.stationWeight[r.station[i]]
 }
 

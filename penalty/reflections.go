@@ -27,7 +27,25 @@ func (d *data) leastSquaresByReflections(ctx context.Context) ([]float64, error)
 	if err != nil {
 		return nil, err
 	}
-	x, err := shortestSolution(ctx, system, d.rankTolerance()*floats.Norm(d.norms, 2))
+	levelled := dense.New(system.Rows, system.Cols)
+	lengths := make([]float64, d.n+1)
+	for j := range lengths {
+		if lengths[j] = 1; j < d.n && d.norms[j] > 0 {
+			lengths[j] = d.norms[j]
+		}
+	}
+	for i := range system.Rows {
+		floats.DivTo(levelled.Row(i), system.Row(i), lengths)
+	}
+	x, rank, err := shortestSolution(ctx, system, d.rankTolerance()*floats.Norm(d.norms, 2))
+	// A column that is merely short is no lack of rank. Where one was taken for that, x is the shortest in the columns' own measure.
+	if seen := floats.Count(func(norm float64) bool { return norm > 0 }, d.norms); err == nil && rank < min(seen, system.Rows) {
+		var other []float64
+		var otherRank int
+		if other, otherRank, err = shortestSolution(ctx, levelled, d.rankTolerance()*math.Sqrt(float64(seen))); otherRank > rank {
+			floats.DivTo(x, other, lengths[:d.n])
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -197,8 +215,9 @@ func lowerTriangle(ctx context.Context, rows []pivotRow, negligible float64) (q 
 	return q
 }
 
-// shortestSolution returns the shortest x that minimises ‖A·x − b‖ for system = [A, b], which it overwrites.
-func shortestSolution(ctx context.Context, system dense.Matrix, negligible float64) ([]float64, error) {
+// shortestSolution returns the shortest x that minimises ‖A·x − b‖ for system = [A, b], which it overwrites,
+// and the rank of A.
+func shortestSolution(ctx context.Context, system dense.Matrix, negligible float64) (x []float64, rank int, err error) {
 	n, rows := system.Cols-1, make([]pivotRow, system.Rows)
 	for i := range rows {
 		rows[i].values = system.Row(i)
@@ -206,7 +225,7 @@ func shortestSolution(ctx context.Context, system dense.Matrix, negligible float
 	}
 	q := lowerTriangle(ctx, rows, negligible)
 	// With its rows and columns reversed, the top of L is an upper triangle. The other rows are folded into it.
-	rank := len(q)
+	rank = len(q)
 	reducer, reversed := newReducer(dense.New(rank, rank+1), true), make([]float64, rank+1)
 	for i, row := range rows {
 		clear(reversed)
@@ -219,7 +238,7 @@ func shortestSolution(ctx context.Context, system dense.Matrix, negligible float
 		}
 	}
 	reducer.flush(ctx)
-	x := make([]float64, n)
+	x = make([]float64, n)
 	for i := rank - 1; i >= 0; i-- {
 		row := reducer.triangle.Row(i)
 		x[i] = (row[rank] - dense.Dot(row[i+1:rank], x[i+1:])) / row[i]
@@ -228,5 +247,5 @@ func shortestSolution(ctx context.Context, system dense.Matrix, negligible float
 	for k, h := range slices.Backward(q) {
 		h.apply(&x[k], x[k+1:])
 	}
-	return x, ctx.Err()
+	return x, rank, ctx.Err()
 }

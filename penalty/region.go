@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
 )
 
 // A region is the set of allowed x: a cone that falls apart into single unknowns and small trees.
@@ -33,28 +34,30 @@ func newRegion(problem *retrodict.Problem) *region {
 	if problem.AllowNegative {
 		r.floor = math.Inf(-1)
 	}
-	layout := problem.Layout()
-	position := make([]int, layout.Species)
-	root := make([]int, layout.Species)
-	members := make([][]int, layout.Species)
-	links := make([][]link, layout.Species)
+	axes := problem.Unknowns()
+	columns := make([][]int, axes.Species())
+	position := make([]int, len(columns))
+	root := make([]int, len(columns))
+	members := make([][]int, len(columns))
+	links := make([][]link, len(columns))
 	for s := range root {
 		root[s], members[s], links[s] = s, []int{s}, []link{{}}
+		columns[s] = axes.Columns(dataset.Species, s)
 	}
-	for _, l := range layout.Links {
+	for _, l := range axes.Links {
 		top := root[l.Parent]
 		root[l.Child], position[l.Child], members[l.Child] = top, len(members[top]), nil
 		members[top] = append(members[top], l.Child)
 		links[top] = append(links[top], link{position[l.Parent], l.Low, l.High})
 	}
 	for top, species := range members {
-		for step := range layout.Steps {
+		for step := range columns[top] {
 			if len(species) == 1 {
-				r.singles = append(r.singles, layout.Index(top, step))
+				r.singles = append(r.singles, columns[top][step])
 			} else if len(species) > 1 {
 				unknowns := make([]int, len(species))
 				for k, s := range species {
-					unknowns[k] = layout.Index(s, step)
+					unknowns[k] = columns[s][step]
 				}
 				r.trees = append(r.trees, tree{unknowns, links[top]})
 			}

@@ -91,7 +91,7 @@ func (d *data) generalised() scorer {
 			freedom, err = f.freedom(ctx, face)
 		}
 		// With less than one reading to spare, the quotient is 0/0.
-		spare := float64(d.p-len(d.stationWeight)) - freedom
+		spare := float64(d.counted-len(d.stationWeight)) - freedom
 		if spare < 1 {
 			return verdict{math.Inf(1), out.converged, true}, err
 		}

@@ -33,13 +33,6 @@ func TimeUnit(name string) (time.Duration, bool) {
 	return 0, false
 }
 
-// FromUnits returns the times that numbers stand for under units such as "hours since 2020-04-01 00:00".
-// NaN gives the zero time.
-func FromUnits(numbers []float64, units string) ([]time.Time, bool) {
-	times, err := FromCF(numbers, units, "")
-	return times, err == nil
-}
-
 // FromNumbers returns times for numbers that come with no unit. Dates run together, as 2020040115, are told by their digits
 // and Unix time by its size; other numbers are undated, as [dataset.Details] describes. NaN gives the zero time.
 func FromNumbers(numbers []float64) (times []time.Time, undated bool) {

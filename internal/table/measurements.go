@@ -102,7 +102,7 @@ func (b *body) readPlaces(m *dataset.Measurements) (err error) {
 
 // heights reads a column in metres.
 func (b *body) heights(c *column) ([]float64, error) {
-	if c == nil {
+	if c == nil || isBlank(c.cells) {
 		return nil, nil
 	}
 	_, stated := splitUnit(c.header)
