@@ -64,9 +64,6 @@ func variational(ctx context.Context, method Linked, p *retrodict.Problem, setti
 
 // ignoredByLinked says what the problem holds that the method's model has no place for.
 func ignoredByLinked(p *retrodict.Problem, method Linked) (warnings []retrodict.Warning) {
-	if _, usesRatios := method.(LSAPCi); !usesRatios && len(p.Ratios) > 0 {
-		warnings = append(warnings, retrodict.Warningf("ratios_unused", "%s does not use ratio ranges; the default method and ls-apci do.", method.Name()))
-	}
 	if method.options().AsPublished && p.Details.HasBounds() {
 		warnings = append(warnings, retrodict.Warningf("limits_unused",
 			"as published, %s takes a reading below its limit as 0, and one above its limit as that limit; otherwise they are bounds.", method.Name()))

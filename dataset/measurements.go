@@ -14,8 +14,6 @@ type Measurements struct {
 	Unit string
 	// Line is the line of each reading in its table, from 1. It is nil for readings from an array.
 	Line []int
-	// Species names what each reading measured, or is nil.
-	Species []string
 	// Warnings say what the file held that had to be left out.
 	Warnings []string
 	Details
@@ -110,7 +108,7 @@ func (d Details) Kinds(readings int) (kinds []Kind, of []int) {
 
 // Check reports a field that is set but does not have an entry for each of so many readings.
 func (m *Measurements) Check(readings int) error {
-	if fits(m.Value, readings) && fits(m.Line, readings) && fits(m.Species, readings) && fits(m.Station, readings) &&
+	if fits(m.Value, readings) && fits(m.Line, readings) && fits(m.Station, readings) &&
 		fits(m.Lon, readings) && fits(m.Lat, readings) && fits(m.Start, readings) && fits(m.End, readings) &&
 		fits(m.Sigma, readings) && fits(m.Limit, readings) && fits(m.Below, readings) &&
 		fits(m.Height, readings) && fits(m.Above, readings) && fits(m.Kind, readings) {
@@ -140,7 +138,7 @@ func (d Details) Select(rows []int) Details {
 // Select returns the given readings, in the given order.
 func (m *Measurements) Select(rows []int) *Measurements {
 	return &Measurements{Value: pick(m.Value, rows), Unit: m.Unit, Warnings: m.Warnings, Line: pick(m.Line, rows),
-		Species: pick(m.Species, rows), Details: m.Details.Select(rows)}
+		Details: m.Details.Select(rows)}
 }
 
 func pick[T any](all []T, rows []int) []T {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"math"
 	"path/filepath"
 	"strings"
 
@@ -127,7 +126,7 @@ func ForFile(name string, p, original *dataset.Picture) (fitted *dataset.Picture
 func extent(p *dataset.Picture) (low, high float32) {
 	for _, plane := range p.Planes {
 		for _, v := range plane {
-			if !math.IsNaN(float64(v - v)) {
+			if v*0 == 0 {
 				low, high = min(low, v), max(high, v)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
 // NNLS minimises ‖y − Mx‖² under the constraints, with no penalty.
@@ -139,7 +140,7 @@ func (m Lp) estimate(ctx context.Context, as retrodict.Method, problem *retrodic
 	}
 	result.Learned = map[string]float64{"alpha": alpha}
 	if caveat != "" {
-		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "alpha_undecided", Message: caveat})
+		result.Warnings = append(result.Warnings, retrodict.Warningf("alpha_undecided", "%s", caveat))
 	}
 	return result, nil
 }
@@ -172,14 +173,14 @@ func constrainedResult(problem *retrodict.Problem, best point, settings retrodic
 	settings.Report(1)
 	result, err := best.result()
 	if err == nil && problem.AllowNegative && len(problem.Ratios) > 0 {
-		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "ratios_nonnegative",
-			Message: "species in a ratio range stay at or above zero; only the others may be negative."})
+		result.Warnings = append(result.Warnings, retrodict.Warningf("ratios_nonnegative",
+			"species in a ratio range stay at or above zero; only the others may be negative."))
 	}
 	return result, err
 }
 
 func (p point) result() (*retrodict.Result, error) {
-	if slices.ContainsFunc(p.x, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+	if finite.FirstNot(p.x) >= 0 {
 		return nil, errRange
 	}
 	return &retrodict.Result{X: p.x, Converged: p.converged, Iterations: p.iterations, Background: p.background}, nil

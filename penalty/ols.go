@@ -42,12 +42,7 @@ func (m OLS) Estimate(ctx context.Context, problem *retrodict.Problem, settings 
 	if err != nil {
 		return nil, err
 	}
-	result, err := best.result()
-	if err == nil && len(problem.Ratios) > 0 {
-		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "ratios_unused",
-			Message: "ols takes no constraints, so its ratios may lie outside the given ranges; nnls keeps to them."})
-	}
-	return result, err
+	return best.result()
 }
 
 // leastSquaresByCholesky is the fast way. It returns nil when M, without its empty rows or columns,

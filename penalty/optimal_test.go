@@ -72,11 +72,15 @@ func violation(t *testing.T, problem *retrodict.Problem, x []float64, power, alp
 		return d * (gradient[j] + math.Copysign(alpha*power/2*math.Pow(math.Abs(off), power-1), side))
 	}
 	unknowns, worst := problem.Unknowns(), 0.0
+	columns := make([][]int, unknowns.Species())
+	for s := range columns {
+		columns[s] = unknowns.Columns(dataset.Species, s)
+	}
 	linked := func(s int) bool {
 		return slices.ContainsFunc(unknowns.Links, func(l retrodict.SpeciesLink) bool { return l.Child == s || l.Parent == s })
 	}
 	for step := range unknowns.Steps() {
-		at := func(s int) float64 { return x[unknowns.Columns(dataset.Species, s)[step]] }
+		at := func(s int) float64 { return x[columns[s][step]] }
 		try := func(d []float64) {
 			for _, l := range unknowns.Links {
 				tight := func(ratio float64) bool { return math.Abs(at(l.Child)-ratio*at(l.Parent)) <= 1e-11*at(l.Child) }
@@ -89,7 +93,7 @@ func violation(t *testing.T, problem *retrodict.Problem, x []float64, power, alp
 				if v < 0 && at(s) == 0 && (linked(s) || !problem.AllowNegative) {
 					return
 				}
-				sum += rate(unknowns.Columns(dataset.Species, s)[step], v)
+				sum += rate(columns[s][step], v)
 			}
 			worst = max(worst, -sum/floats.Norm(d, 1))
 		}

@@ -84,7 +84,6 @@ func (b *body) measurements() (*dataset.Measurements, error) {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return nil, err
 	}
-	m.Species = m.SpeciesNames()
 	return m, nil
 }
 
