@@ -172,8 +172,7 @@ func axesOfArray(matrix *dataset.Array, parts Parts) []dataset.Dimension {
 	if len(parts.Axes) < len(axes) {
 		axes = slices.DeleteFunc(axes, func(a dataset.Dimension) bool { return a.Size == 1 && a.Name == "" })
 	}
-	// One axis may be cut into blocks, whatever the file calls it.
-	if len(axes) == 0 || len(axes) == 1 && axes[0].Times == nil && (axes[0].Name == "" || len(parts.Axes) > 1 || len(parts.Species) > 1) {
+	if isPlainMatrix(axes, parts) {
 		return nil
 	}
 	for k, axis := range axes {
@@ -185,6 +184,20 @@ func axesOfArray(matrix *dataset.Array, parts Parts) []dataset.Dimension {
 		}
 	}
 	return axes
+}
+
+// isPlainMatrix reports whether the axes are just columns: only one is long, and it has no coordinates of use or is to be cut into blocks.
+func isPlainMatrix(axes []dataset.Dimension, parts Parts) bool {
+	long := axes
+	if len(axes) > 1 && parts.Axes == nil {
+		long = slices.DeleteFunc(slices.Clone(axes), func(a dataset.Dimension) bool { return a.Size == 1 })
+	}
+	if len(long) != 1 {
+		return len(axes) == 0
+	}
+	axis := long[0]
+	return axis.Name == "" || !hasCoordinates(axis) || len(axes) == 1 && isMapAxis(axis.Name) ||
+		axis.Times == nil && (len(parts.Axes) > 1 || len(parts.Species) > 1)
 }
 
 // reconcile names the matrix's own axes after the given ones, which must agree with them.

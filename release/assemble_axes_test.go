@@ -68,6 +68,8 @@ func TestAxesComeFromShapesFilesAndCoordinates(t *testing.T) {
 		{release.Parts{Matrix: counting(5, 6), Axes: axes(t, "lat,lon"), Coordinates: []dataset.Dimension{lon, lat}}, "lat:49, lon:9"},
 		{release.Parts{Matrix: counting(5, 10), Axes: axes(t, "height=5,time"), Coordinates: []dataset.Dimension{ofReadings}}, "height:height 5, time:time 2"},
 		{release.Parts{Matrix: named(counting(5, 6), dataset.Dimension{Name: "time", Size: 5}, lat, lon)}, "lat:49, lon:9"},
+		{release.Parts{Matrix: named(counting(5, 3), dataset.Dimension{Name: "lat", Size: 5}, lon)}, "time:time 3"},
+		{release.Parts{Matrix: named(counting(5, 1, 3), dataset.Dimension{Size: 5}, dataset.Dimension{Name: "lev", Size: 1}, dataset.Dimension{Size: 3})}, "time:time 3"},
 	} {
 		if got, err := assemble(c.Parts); err != nil || spell(got) != c.want || got.M.At(1, 0) != float64(got.Unknowns().Len()+1) {
 			t.Errorf("case %d gives %v, %v, not %s", i, got, err, c.want)
