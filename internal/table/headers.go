@@ -197,7 +197,7 @@ var coordinate = regexp.MustCompile(`^([-+]?[\d.]*?\d(?:[eE][-+]?\d+)?)(?:(?:\.\
 func (a *LabelledAxis) takeNumbers(trim func(string) string) bool {
 	numbered, ranges := dataset.Dimension{Name: a.Name, Size: a.Size}, false
 	for i, label := range a.Labels {
-		parts := coordinate.FindStringSubmatch(trim(label))
+		parts := coordinate.FindStringSubmatch(strings.ToLower(trim(label)))
 		if parts == nil || i > 0 && parts[3] != numbered.Unit {
 			return false
 		}
