@@ -17,6 +17,7 @@ func TestTheOrderOfAxesDoesNotMatter(t *testing.T) {
 	const readings, steps = 14, 4
 	species, height, time := dataset.Dimension{Name: "species", Labels: []string{"a", "b"}}, dataset.Dimension{Name: "height", Size: 2}, dataset.Dimension{Name: "time"}
 	blocks := awkwardProblem(readings, 4*steps, nil)
+	blocks.Species = species.Labels
 	blocks.Axes, blocks.Ratios = []dataset.Dimension{species, height, time}, []retrodict.Ratio{{Numerator: "b", Denominator: "a", Low: 0.9, High: 1.1}}
 	turned, m := *blocks, mat.NewDense(readings, 4*steps, nil)
 	turned.M, turned.Axes = m, []dataset.Dimension{time, height, species}
