@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/retrodict/retrodict/dataset"
@@ -38,6 +40,28 @@ func TestFilesKeepTheirScale(t *testing.T) {
 		}
 		if got.Width != 5 || got.Depth != c.comes || got.Planes[0][7] != 0 || vec.Abs(got.Planes[2][7]-c.want) > 1e-4 {
 			t.Errorf("%+v came back %v, with %g", c, got.Depth, got.Planes[2][7])
+		}
+	}
+}
+
+func TestFloatsAreNeverClippedSilently(t *testing.T) {
+	row := func(samples ...float32) *dataset.Picture {
+		return &dataset.Picture{Width: len(samples), Height: 1, Planes: [][]float32{samples}}
+	}
+	for _, c := range []struct {
+		name             string
+		original, result *dataset.Picture
+		want             []float32
+		warning          string
+	}{
+		{"a.png", row(0, 3), row(-1, 1, 3), []float32{0, 0.5, 1}, "black is -1 and white is 3"},
+		{"a.jpg", row(0.1, 0.9), row(0, 1.25), []float32{0, 1.25}, "clipped"},
+		{"a.png", row(0.1, 0.9), row(0, 0.5), []float32{0, 0.5}, ""},
+		{"a.tif", row(0, 3), row(-1, 3), []float32{-1, 3}, ""},
+	} {
+		got, warning := ForFile(c.name, c.result, c.original)
+		if !slices.Equal(got.Planes[0], c.want) || !strings.Contains(warning, c.warning) || (warning == "") != (c.warning == "") {
+			t.Errorf("%s of %v gives %v and %q", c.name, c.result.Planes, got.Planes, warning)
 		}
 	}
 }

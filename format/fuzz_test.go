@@ -15,7 +15,7 @@ import (
 
 // exercise reads all that a file holds. Whatever is read without an error must be consistent.
 func exercise(t *testing.T, data []byte) {
-	if _, isPicture := picture.Sniff(data); isPicture || netcdf.Recognise(data) || bytes.HasPrefix(data, []byte("MATLAB 7")) {
+	if kind, isPicture := picture.Sniff(data); isPicture && kind != picture.TIFF || netcdf.Recognise(data) || bytes.HasPrefix(data, []byte("MATLAB 7")) {
 		return // those parsers are not this package's
 	}
 	f := &File{Path: "file", bytes: io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))}
@@ -81,6 +81,29 @@ func FuzzText(f *testing.F) {
 	fuzzFiles(f, "savetxt.txt.gz")
 }
 
+func FuzzEURDEP(f *testing.F) {
+	f.Add([]byte(`\BEGIN_EURDEP;\BEGIN_LOCALITY;\FIELD_LIST LOCALITY_CODE,LONGITUDE,LATITUDE;\A,E1.5,N50;\END_LOCALITY;
+\BEGIN_RADIOLOGICAL;\FIELD_LIST LOCALITY_CODE,VALUE,BEGIN,END,VALUE_CONSTRAINT;\BEGIN_DEFAULT;\UNIT NSV/H;\END_DEFAULT;
+\A,50,2020-04-01T00:00Z,2020-04-01T01:00Z,"<";\END_RADIOLOGICAL;\END_EURDEP;`))
+	f.Fuzz(exercise)
+}
+
+func FuzzDATEM(f *testing.F) {
+	f.Add([]byte("a\nb\n2021 03 20 0000 0300-33.87 -180.63123456.7STATION1 10\n2021 03 20 0000 0300 40.381-80.631 >5.0A 800\n"))
+	f.Fuzz(exercise)
+}
+
+func FuzzTIFFStack(f *testing.F) {
+	var file bytes.Buffer
+	page := dataset.NewPicture(3, 2, 1, dataset.Depth16)
+	page.Metadata.EXIF = []byte("II*\x00\x08\x00\x00\x00\x01\x00\x0e\x01\x02\x00\x12\x00\x00\x00\x1a\x00\x00\x00\x00\x00\x00\x00ImageJ=1\nimages=2\x00")
+	if err := picture.Encode(&file, picture.TIFF, page); err != nil {
+		f.Fatal(err)
+	}
+	f.Add(append(file.Bytes(), make([]byte, 12)...))
+	f.Fuzz(exercise)
+}
+
 // archive packs members that are separated by "\x00\x00\x00|", each with its name on its first line.
 // Fuzzing them before they are packed gets past the archive's checksums.
 func archive(members []byte) []byte {
@@ -116,7 +139,8 @@ func FuzzNPZ(f *testing.F) {
 
 func FuzzXLSX(f *testing.F) {
 	const parts = "xl/workbook.xml\n<sheet name='S' id='1'/>\x00\x00\x00|xl/_rels/workbook.xml.rels\n<R Id='1' Target='s'/><R Type='x/sharedStrings' Target='/t'/>" +
+		"<R Type='x/styles' Target='/u'/>\x00\x00\x00|u\n<numFmts><numFmt numFmtId='164' formatCode='[h]:mm'/></numFmts><cellXfs><xf numFmtId='9'/><xf numFmtId='164'/></cellXfs>" +
 		"\x00\x00\x00|t\n<si><t>value</t></si>\x00\x00\x00|xl/s\n"
-	f.Add(`<row r="2"><c r="B2" t="s"><v>0</v></c><c><is><t>start</t></is></c><c><v>time</v></c></row><row><c r="B3"><f>1</f><v>1</v></c><c><v>43922</v></c><c><v>0.5</v></c></row>`)
+	f.Add(`<row r="2"><c r="B2" t="s"><v>0</v></c><c><is><t>start</t></is></c><c><v>time</v></c></row><row><c r="B3"><f>1</f><v>1</v></c><c><v>43922</v></c><c s="1"><v>0.5</v></c></row>`)
 	f.Fuzz(func(t *testing.T, sheet string) { exercise(t, archive([]byte(parts+sheet))) })
 }

@@ -179,6 +179,9 @@ func TestLyingFilesAreRefused(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	_, turned := turnedJPEG(f)
 	f.Add(turned)
+	for _, format := range []Format{PNG, JPEG, TIFF} {
+		f.Add(encoded(f, format, taggedPicture(binary.BigEndian, 300)))
+	}
 	f.Add(encoded(f, PNG, randomPicture(3, 2, 2, dataset.Depth16)))
 	f.Add(encoded(f, TIFF, randomPicture(3, 2, 4, dataset.Depth8), randomPicture(2, 2, 1, dataset.DepthFloat)))
 	f.Fuzz(func(t *testing.T, file []byte) {
@@ -186,6 +189,9 @@ func FuzzDecode(f *testing.F) {
 		for _, page := range pages {
 			if err := page.Check(); err != nil {
 				t.Error(err)
+			}
+			if page.Width*page.Height < 1000 {
+				decoded(t, encoded(t, Format(len(file)%3), page))
 			}
 		}
 	})

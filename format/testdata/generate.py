@@ -105,6 +105,44 @@ def cdump_file() -> None:
     Path("cdump").write_bytes(b"".join(struct.pack(f">i{len(r)}si", len(r), r, len(r)) for r in records))
 
 
+def convention_files() -> None:
+    """Every variable under gaps/ reads as 1, NaN, 3."""
+    with netCDF4.Dataset("conventions.nc", "w") as f:
+        f.createDimension("three", 3)
+        for code in "i1 u1 i2 u2 i4 u4 i8 u8 f4 f8".split():
+            f.createVariable(f"gaps/unwritten_{code}", code, "three")[::2] = [1, 3]
+        for name, code, stored, attributes in [
+            ("range", "f4", [1, -999, 3], {"valid_range": [0., 100]}),
+            ("least", "f8", [1, -1, 3], {"valid_min": 0.}),
+            ("most", "i2", [1, 99, 3], {"valid_max": np.int16(3)}),
+            ("packed", "i2", [10, 31, 30], {"scale_factor": .1, "valid_range": np.int16([0, 30])}),
+            ("unpacked", "i2", [10, 31, 30], {"scale_factor": .1, "valid_range": np.float32([0, 3])}),
+            ("unsigned", "i1", [-127, -1, -125], {"_Unsigned": "true", "add_offset": -128., "valid_range": np.int8([0, -2])}),
+        ]:
+            v = f.createVariable(f"gaps/{name}", code, "three")
+            v[:] = stored
+            v.setncatts(attributes)
+        for name, size in ("time", 2), ("height", 2), ("ends", 2):
+            f.createDimension(name, size)
+        f.createVariable("M", "f8", ("three", "height", "time"))[:] = M.reshape(3, 2, 2)
+        for name, units, values, ends in [("time", "hours since 2021-3-20", [3, 9], [[0, 6], [6, 12]]), ("height", "m", [5, 55], [[0, 10], [10, 100]])]:
+            v = f.createVariable(name, "f8", name)
+            v[:], v.units, v.bounds = values, units, name + "_ends"
+            f.createVariable(v.bounds, "f8", (name, "ends"))[:] = ends
+        f.createVariable("y", "f8", "time")[:] = [1, 2]
+        f.createVariable("model/y", "f8", "time")[:] = [1, 2]
+        v = f.createVariable("model/time", "f8", "time")
+        v[:], v.units, v.calendar = [0, 1], "days since 2021-01-01", "360_day"
+    with h5py.File("links.h5", "w") as f:
+        f["run/M"], f["counts"] = M, np.uint16([1, 65535])
+        f["run/M"].attrs["units"] = "s"
+        f["run/log"], f["moved"] = h5py.ExternalLink("absent.h5", "/log"), h5py.SoftLink("/nowhere")
+        f["other"] = h5py.ExternalLink("groups.h5", "/run/M")
+    times = np.array(["2021-03-01T00:00", "NaT", "2021-05-01T00:00"], "M8[m]")
+    np.savez("dates.npz", y=Y, time=times.astype("M8[ns]"), months=times.astype("M8[M]"), quarters=times.astype(">M8[15m]"),
+             unit=["Bq/m3", "nSv/h", "Bq m-3"])
+
+
 def text_files() -> None:
     io.mmwrite("array.mtx", M)
     io.mmwrite("coordinate.mtx", sparse.coo_array(M))
@@ -114,5 +152,5 @@ def text_files() -> None:
     Path("savetxt.txt.gz").write_bytes(gzip.compress(Path("savetxt.txt").read_bytes(), mtime=0))
 
 
-for write in (numpy_files, matlab_files, netcdf_files, flexpart_file, cdump_file, text_files):
+for write in (numpy_files, matlab_files, netcdf_files, flexpart_file, cdump_file, convention_files, text_files):
     write()

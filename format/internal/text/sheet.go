@@ -21,8 +21,8 @@ import (
 // chunkSize is the bytes that one task parses.
 const chunkSize = 1 << 16
 
-// Decode returns the text in UTF-8, in UTF-16 with a byte-order mark, or else in Windows-1252, which gives each byte of any
-// other code page a letter of its own. It may share data, which must not change afterwards.
+// Decode returns the text in UTF-8, in UTF-16 with a byte-order mark, or else in Windows-1252, under which names in
+// other code pages look wrong but still differ. It may share data, which must not change afterwards.
 func Decode(data []byte) (string, error) {
 	if !utf8.Valid(data) {
 		var err error
@@ -181,13 +181,17 @@ func splitAtSpaces(cells []string, line string) []string {
 			at++
 		}
 		s, last := line[from:at], len(cells)-1
-		if isClock := len(s) >= 4 && (s[1] == ':' || s[2] == ':'); last >= 0 && (cells[last] == "<" || cells[last] == ">" || isClock && isDay(cells[last])) {
+		if isClock := len(s) >= 4 && (s[1] == ':' || s[2] == ':'); last >= 0 && (isBoundMark(cells[last]) || isClock && isDay(cells[last])) {
 			cells[last] = line[previous:at]
 			continue
 		}
 		cells, previous = append(cells, s), from
 	}
 	return cells
+}
+
+func isBoundMark(s string) bool {
+	return s == "<" || s == ">" || s == "<=" || s == ">=" || s == "≤" || s == "≥"
 }
 
 func isDay(s string) bool {

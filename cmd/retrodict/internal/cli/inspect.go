@@ -95,7 +95,12 @@ func inspect(ctx context.Context, spec string) (*inspection, error) {
 	if name != "" {
 		variables = []dataset.Variable{{Name: name}}
 	} else if file.IsRun() {
-		if run, err := file.Run(ctx); err == nil {
+		if file.IsBackward() {
+			found.addFact("run", "backward, from the samples: use it with retrodict locate, or retrodict matrix --source")
+			if _, err := file.Backward(ctx); err != nil {
+				found.addFact("fault", "%v", err)
+			}
+		} else if run, err := file.Run(ctx); err == nil {
 			found.describeRun(run)
 		} else {
 			found.addFact("run", "%v", err)

@@ -81,3 +81,37 @@ func TestForceKeepsLinksAndPermissions(t *testing.T) {
 		t.Errorf("the linked file is %v (%v)", info, err)
 	}
 }
+
+func TestInputsAreNeverReplaced(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const byHand = "# mine\nmatrix = 'M.csv'\nmeasurements = 'y.csv'\nmethod = 'tikhonov'\n"
+	inputs := map[string]string{"M.csv": "1,0\n0,1\n1,1.5\n", "y.csv": "value\n2\n3\n6.5\n", "problem.toml": byHand}
+	err := errors.Join(os.Mkdir("soft", 0o777), os.Mkdir("hard", 0o777))
+	for name, text := range inputs {
+		err = errors.Join(err, os.WriteFile(name, []byte(text), 0o600))
+	}
+	if err := errors.Join(err, os.Link("y.csv", "hard/fit.csv"), os.Symlink("../M.csv", "soft/estimate.csv")); err != nil {
+		t.Skip(err)
+	}
+	for _, step := range []struct {
+		line    string
+		refused bool
+	}{
+		{"problem.toml --out soft", true}, {"problem.toml --out hard", true}, {"problem.toml --out .", false}, {"problem-as-run.toml --out saved", false},
+		{"saved/problem.toml --out saved", false}, {"saved/problem.toml --first-guess saved/estimate.csv --out saved", true},
+	} {
+		var stderr strings.Builder
+		status := Run(t.Context(), strings.Fields("solve --force "+step.line), io.Discard, &stderr)
+		if (status != 0) != step.refused || strings.Contains(stderr.String(), "never replaced") != step.refused {
+			t.Errorf("%s ends with %d: %s", step.line, status, &stderr)
+		}
+	}
+	for name, text := range inputs {
+		if now, _ := os.ReadFile(name); string(now) != text {
+			t.Errorf("%s now holds %q", name, now)
+		}
+	}
+	if _, err := os.Stat("saved/problem-as-run.toml"); err == nil {
+		t.Error("an unchanged problem was saved twice")
+	}
+}
