@@ -1,15 +1,18 @@
-"""Calls retrodict from Python. Run it in this folder, with retrodict on the PATH."""
+"""Calls retrodict from Python with nothing installed. Run it in this folder, with retrodict on the PATH.
+
+The retrodict package does more: it takes arrays and tables, and shows the report in a notebook. See docs/python.md.
+"""
+
 import json
 import subprocess
-import sys
 from typing import Any
 
 
 def solve(*arguments: str) -> dict[str, Any]:
-    """Returns the result of `retrodict solve`. For arrays in memory, pass a file from numpy.savez(file, M=M, y=y)."""
+    """Returns the result of `retrodict solve`. A failure raises CalledProcessError, after the command's message."""
     run = subprocess.run(["retrodict", "solve", *arguments, "--json"], stdout=subprocess.PIPE, encoding="utf-8")
     if run.returncode not in (0, 3):  # 3 delivers a result too, with "converged" false
-        sys.exit(run.returncode)
+        run.check_returncode()
     return json.loads(run.stdout)
 
 
