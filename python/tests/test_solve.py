@@ -32,7 +32,7 @@ def test_default_method(problem):
 @pytest.mark.parametrize(
     "matrix",
     [np.asfortranarray, np.ndarray.tolist, np.ma.array, sparse.csr_matrix, sparse.coo_array, sparse.lil_array, pd.DataFrame, xr.DataArray]
-    + [lambda m: pd.DataFrame(m).add_prefix("step "), lambda m: pd.DataFrame(m).astype("Float64")],
+    + [lambda m: pd.DataFrame(m).add_prefix("step "), lambda m: pd.DataFrame(m, np.arange(60) * 7 + 3).rename_axis("sample").astype("Float64")],
 )
 def test_matrices(problem, matrix):
     m, x, y = problem
@@ -52,6 +52,7 @@ def test_matrices(problem, matrix):
         lambda y: pd.DataFrame({"value": y, "time": HOURS.tz_localize("Asia/Tokyo")}),
         lambda y: np.rec.fromarrays([y, np.full(60, 0.1)], names="value,sigma"),
         lambda y: xr.DataArray(y, {"time": HOURS}, attrs={"units": "Bq/m3"}),
+        lambda y: xr.DataArray(y, {"x": ("sample", np.arange(60.0)), "y": ("sample", np.ones(60))}, "sample"),
         lambda y: xr.Dataset({"value": ("sample", y), "lon": ("sample", np.arange(60.0)), "lat": ("sample", np.zeros(60))}),
     ],
 )
@@ -153,7 +154,9 @@ assert not {"scipy", "pandas", "xarray"} & set(sys.modules)
 m = numpy.random.default_rng(1).random((300, 200))
 retrodict.solve(m, m.sum(1), method="ls-apc", tol=0, max_iter=10**9, out="out")
 """
-    process = subprocess.Popen([sys.executable, "-c", program], cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)}, stderr=subprocess.PIPE, start_new_session=True)
+    process = subprocess.Popen(
+        [sys.executable, "-c", program], cwd=tmp_path, env={**os.environ, "TMPDIR": str(tmp_path)}, stderr=subprocess.PIPE, start_new_session=True
+    )
     while process.poll() is None and not list(tmp_path.glob("*/measurements.npy")):
         time.sleep(0.05)
     time.sleep(0.3)

@@ -78,7 +78,8 @@ def run(task: str, arguments: Sequence[str], options: Mapping[str, object], fold
     if process.returncode not in (DONE, NOT_CONVERGED):
         text = "\n" + messages.decode(errors="replace")
         message = text.partition("\nretrodict: ")[2] or text
-        raise RetrodictError(plain(message.partition("\nSee '")[0].strip()) or f"the command was ended with status {process.returncode}, as when memory runs out")
+        message = plain(message.partition("\nSee '")[0].strip())
+        raise RetrodictError(message or f"the command was ended with status {process.returncode}, as when memory runs out")
     result: dict[str, Any] = json.loads(output)
     for caveat in result.get("warnings") or []:
         warnings.warn(RetrodictWarning(plain(caveat["message"]), caveat["code"]), stacklevel=4)

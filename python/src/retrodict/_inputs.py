@@ -26,6 +26,7 @@ AXES = {name: name for name in ("species", "site", "height", "time", "lat", "lon
     "z": "height",
     "nuclide": "species",
 }
+NUMBERED_LABELS = {"station", "site", "lon", "lat", "longitude", "latitude", "height", "time", "start", "end"}
 
 
 def is_path(data: Data) -> bool:
@@ -64,10 +65,11 @@ def _coordinates(array: Data, dimensions: Iterable[object]) -> dict[str, Any]:
 
 
 def _labelled_index(table: Data) -> list[tuple[object, Any]]:
-    """Returns the levels of a pandas index that have a name or hold times, as columns."""
+    """Returns the levels of a pandas index that describe the rows, as columns. Other numbers would pass for data."""
     levels = [table.index.get_level_values(k) for k in range(table.index.nlevels)]
     named = [(level.name or "time", level) for level in levels if level.name is not None or level.dtype.kind == "M"]
-    return [(name, level) for name, level in named if name not in getattr(table, "columns", ())]
+    described = [(name, level) for name, level in named if level.dtype.kind not in "iuf" or str(name).lower() in NUMBERED_LABELS]
+    return [(name, level) for name, level in described if name not in getattr(table, "columns", ())]
 
 
 def _columns(data: Data) -> list[tuple[object, Any]] | None:
@@ -141,7 +143,8 @@ class Inputs:
         return str(path)
 
     def _with_coordinates(self, role: str, array: Data, dimensions: Iterable[object]) -> Path:
-        np.savez(path := self._path(role, "npz"), **{role: _numbers(array.values, role)}, **_coordinates(array, dimensions))
+        members: dict[str, Any] = _coordinates(array, dimensions) | {role: _numbers(array.values, role)}
+        np.savez(path := self._path(role, "npz"), **members)
         return path
 
     def matrix(self, role: str, data: Data, readings: Data) -> str:

@@ -128,7 +128,7 @@ def tomo(sinogram: Data, *, deviation: bool = False, report: bool = True, **opti
     """
     with _inputs() as inputs:
         for name in "angles_deg", "flat", "dark":
-            if np.ndim(options.get(name)) > 0:
+            if np.ndim(options.get(name, 0)) > 0:
                 options[name] = inputs.array(name, options[name])
         options["deviation"] = inputs.folder / "deviation.npy" if deviation else None
         return Reconstruction(*_into_image("tomo", inputs.array("sinogram", sinogram), options, inputs, report))
