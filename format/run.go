@@ -51,6 +51,12 @@ func (f *File) IsBackward() bool {
 	return content.backward != nil
 }
 
+// IsFootprint reports whether the file holds backward runs as footprints: mole fractions per unit of surface flux.
+func (f *File) IsFootprint() bool {
+	file, ok := f.content.(*netcdf.File)
+	return ok && footprint.Recognise(file)
+}
+
 // Run returns the forward run in the file. Its fields can be read until the file is closed.
 func (f *File) Run(ctx context.Context) (run *dataset.Run, err error) {
 	switch err = f.checkRun("give HYSPLIT cdump or FLEXPART NetCDF files"); {
@@ -78,7 +84,7 @@ func (f *File) Backward(ctx context.Context) (run *dataset.Backward, err error) 
 		err = ErrForward
 	case !isNetCDF:
 		run = f.content.(grids).backward
-	case footprint.Recognise(file):
+	case f.IsFootprint():
 		run, err = footprint.Open(ctx, file, filepath.Base(f.Path))
 	default:
 		run, err = flexpart.OpenBackward(ctx, file)

@@ -190,10 +190,7 @@ func readCoordinate(ctx context.Context, file *format.File, axis string, size, r
 	for k := 1; axis == dataset.Lon && k < size; k++ {
 		values[k] -= 360 * math.Round((values[k]-values[k-1])/360)
 	}
-	for k := range size {
-		order = append(order, k)
-	}
-	if values[0] > values[size-1] {
+	if order = everyRow(size); values[0] > values[size-1] {
 		slices.Reverse(order)
 		slices.Reverse(values)
 		coordinate = coordinate.Select(order)

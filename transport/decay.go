@@ -19,9 +19,10 @@ import (
 type Decay int
 
 const (
-	// DecayAuto applies it where the nuclide is known and the run is known to have had none, or where a nuclide or a half-life is given.
+	// DecayAuto applies it where a nuclide or a half-life is given, or where the readings name a nuclide and the run is known to have had none.
 	DecayAuto Decay = iota
-	// DecayAdd applies it also where the file does not say, as HYSPLIT's do not. Every species must then be a known nuclide.
+	// DecayAdd applies it also where only the run names the nuclide, or where its file does not record decay, as HYSPLIT's do not.
+	// Every species must then be a known nuclide.
 	DecayAdd
 	// DecayDone says that such runs had it. Only what lies on the ground still decays.
 	DecayDone
@@ -36,7 +37,7 @@ type decayRule struct {
 	given     nuclide.Nuclide
 	reference time.Time
 	// species are those that were asked about, and the others list nuclides by what became of their decay.
-	species, applied, unknown, already []string
+	species, applied, unknown, lacking, already []string
 }
 
 func newDecayRule(mode Decay, name string, halfLife time.Duration, reference time.Time) (rule *decayRule, err error) {
@@ -60,9 +61,9 @@ type decayRates struct {
 	missing, whole float64
 }
 
-// rates returns the decay of a species that a run's tracer stands for, over a run of the given length.
-func (d *decayRule) rates(tracer dataset.Tracer, species string, length time.Duration) (decayRates, error) {
-	species = cmp.Or(species, tracer.Species)
+// rates returns the decay of a run's tracer over the given time. Measured is what the readings call it, if anything.
+func (d *decayRule) rates(tracer dataset.Tracer, measured string, length time.Duration) (decayRates, error) {
+	species := cmp.Or(measured, tracer.Species)
 	isGiven := d.given.HalfLife > 0
 	if d.species = withSpecies(d.species, species); isGiven && len(d.species) > 1 {
 		return decayRates{}, fmt.Errorf("one half-life is given for several species (%s); choose one species, or name them as nuclides", strings.Join(d.species, ", "))
@@ -107,6 +108,9 @@ func (d *decayRule) rates(tracer dataset.Tracer, species string, length time.Dur
 	case math.IsNaN(tracer.Decay) && !isGiven && d.mode == DecayAuto:
 		mention(&d.unknown)
 		return decayRates{}, nil
+	case measured == "" && !isGiven && d.mode == DecayAuto && d.reference.IsZero():
+		mention(&d.lacking)
+		return decayRates{}, nil
 	}
 	mention(&d.applied)
 	return decayRates{n.DecayConstant(), n.DecayConstant()}, nil
@@ -130,6 +134,9 @@ func (d *decayRule) report(n *notes) {
 	}
 	if d.already != nil {
 		n.add("decay_in_runs", "the runs already let %s decay, so that was not applied again", strings.Join(d.already, ", "))
+	}
+	if d.lacking != nil {
+		n.add("decay_lacking", "the runs carry %s without decay, and none was applied; unless the readings are corrected for it, let it be added", strings.Join(d.lacking, ", "))
 	}
 	if d.unknown != nil {
 		n.add("decay_unknown", "the files do not say whether their runs let %s decay, and no decay was applied; say whether it is to be added or was done", strings.Join(d.unknown, ", "))

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -22,6 +23,8 @@ type Grid struct {
 	Steps []dataset.Period
 	// Undated says that the steps have no dates: step k is then the hour from [dataset.UndatedTime] of k.
 	Undated bool
+	// spacing is that of X and Y, where the runs state it. Only an axis of one cell needs it.
+	spacing [2]float64
 }
 
 // Cells returns the number of cells in a layer.
@@ -38,23 +41,27 @@ func (g *Grid) Centre(cell int) (x, y float64) { return g.X[cell%len(g.X)], g.Y[
 
 // Bounds returns the edges of a cell, which lie halfway between the centres.
 func (g *Grid) Bounds(cell int) (west, east, south, north float64) {
-	west, east = edges(g.X, cell%len(g.X), g.Y)
-	south, north = edges(g.Y, cell/len(g.X), g.X)
+	west, east = edges(g.X, cell%len(g.X), g.width(0))
+	south, north = edges(g.Y, cell/len(g.X), g.width(1))
 	if !g.Metres {
 		south, north = max(south, -90), min(north, 90)
 	}
 	return west, east, south, north
 }
 
-// edges returns the bounds of the i-th centre. An axis with one centre borrows the spacing of the other axis.
-func edges(centres []float64, i int, other []float64) (low, high float64) {
+// width returns that of the cell of an axis that has only one: as stated, or else as along the other axis.
+func (g *Grid) width(axis int) float64 {
+	if other := [...][]float64{g.Y, g.X}[axis]; g.spacing[axis] == 0 && len(other) > 1 {
+		return other[1] - other[0]
+	}
+	return cmp.Or(g.spacing[axis], 1)
+}
+
+// edges returns the bounds of the i-th centre.
+func edges(centres []float64, i int, width float64) (low, high float64) {
 	last := len(centres) - 1
 	if last == 0 {
-		half := 0.5
-		if len(other) > 1 {
-			half = (other[1] - other[0]) / 2
-		}
-		return centres[0] - half, centres[0] + half
+		return centres[0] - width/2, centres[0] + width/2
 	}
 	below, above := max(i, 1), min(i+1, last)
 	return centres[i] - (centres[below]-centres[below-1])/2, centres[i] + (centres[above]-centres[above-1])/2
@@ -72,8 +79,8 @@ func (g *Grid) Area(cell int) float64 {
 
 // Circles reports whether the grid goes round the Earth, so that its last column lies beside its first.
 func (g *Grid) Circles() bool {
-	west, _ := edges(g.X, 0, g.Y)
-	last, east := edges(g.X, len(g.X)-1, g.Y)
+	west, _ := edges(g.X, 0, g.width(0))
+	last, east := edges(g.X, len(g.X)-1, g.width(0))
 	return !g.Metres && east-west >= 360-(east-last)/2
 }
 
@@ -98,11 +105,11 @@ func (g *Grid) Around(x, y float64) []Tap { return g.taps(x, y, true) }
 func (g *Grid) taps(x, y float64, interpolate bool) (taps []Tap) {
 	if !g.Metres {
 		// Longitudes are counted east from the grid's western edge, whichever side of the date line that lies on.
-		west, _ := edges(g.X, 0, g.Y)
+		west, _ := edges(g.X, 0, g.width(0))
 		x = west + math.Mod(math.Mod(x-west, 360)+360, 360)
 	}
-	for _, row := range neighbours(position(g.Y, y, g.X), len(g.Y), false, interpolate) {
-		for _, column := range neighbours(position(g.X, x, g.Y), len(g.X), g.Circles(), interpolate) {
+	for _, row := range neighbours(position(g.Y, y, g.width(1)), len(g.Y), false, interpolate) {
+		for _, column := range neighbours(position(g.X, x, g.width(0)), len(g.X), g.Circles(), interpolate) {
 			taps = append(taps, Tap{row.Cell*len(g.X) + column.Cell, row.Weight * column.Weight})
 		}
 	}
@@ -110,10 +117,9 @@ func (g *Grid) taps(x, y float64, interpolate bool) (taps []Tap) {
 }
 
 // position returns where a coordinate lies along an axis: 0 at the first centre, 1 at the second.
-func position(centres []float64, at float64, other []float64) float64 {
+func position(centres []float64, at float64, width float64) float64 {
 	if len(centres) == 1 {
-		low, high := edges(centres, 0, other)
-		return (at - centres[0]) / (high - low)
+		return (at - centres[0]) / width
 	}
 	i, _ := slices.BinarySearch(centres, at)
 	i = min(max(i, 1), len(centres)-1)

@@ -59,6 +59,7 @@ func Load(ctx context.Context, specs []string, at *dataset.Measurements, options
 		return nil, err
 	}
 	l := &loader{Options: options, at: at, decay: decay, dropped: make([]reason, count)}
+	l.notes.addFrom(at)
 	l.kinds, l.fields.Unit = classify(at, count, &l.notes)
 	if len(options.Axes) > 0 {
 		err = l.readArrays(ctx, specs)

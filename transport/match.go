@@ -142,7 +142,7 @@ func (r *receptor) radius() float64 {
 
 // distance is in degrees, along the axis where it is greater. It is NaN if either position is unknown.
 func (r *receptor) distance(lon, lat float64) float64 {
-	return max(math.Abs(math.Remainder(lon-r.Lon, 360)*math.Cos(lat*math.Pi/180)), math.Abs(lat-r.Lat))
+	return max(math.Abs(math.Remainder(lon-r.Lon, 360)), math.Abs(lat-r.Lat))
 }
 
 func (l *loader) positionOf(reading int) (lon, lat float64) {
@@ -200,7 +200,7 @@ func (r *receptor) medium() string {
 func (m *matcher) serves(r *receptor, kind *readingKind) bool {
 	species := cmp.Or(kind.Species, m.Species)
 	ofSpecies := len(m.species) < 2 || r.Species == "" || sameSpecies(r.Species, species)
-	return ofSpecies && (r.medium() == kind.Medium || kind.Medium != dataset.Air && kind.Medium != dataset.Deposit && kind.Medium != dataset.Dose)
+	return ofSpecies && (r.medium() == kind.Medium || kind.Medium == "")
 }
 
 // meaningOfStamps decides what the readings that have one time mean by it: whatever gives the most of them a field.

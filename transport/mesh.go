@@ -27,7 +27,7 @@ func onceRound(lon dataset.Axis) dataset.Axis {
 }
 
 func gridOf(mesh dataset.Mesh) Grid {
-	return Grid{X: centresOf(onceRound(mesh.Lon)), Y: centresOf(mesh.Lat), Tops: mesh.Tops}
+	return Grid{X: centresOf(onceRound(mesh.Lon)), Y: centresOf(mesh.Lat), Tops: mesh.Tops, spacing: [2]float64{math.Abs(mesh.Lon.Step), math.Abs(mesh.Lat.Step)}}
 }
 
 func describeMesh(run *dataset.Backward) string {
@@ -146,7 +146,7 @@ func (l *loader) reportSources(used []*receptor) {
 }
 
 const amountAssumed = "cdump files do not record how much was released, so each run is taken to have released 1 unit in all; " +
-	"state the amount (rate × hours in the CONTROL file) with --released"
+	"state the amount, which is rate × hours in the CONTROL file"
 
 // normalise puts a receptor's field on the common grid, per unit released in a cell during a step, or per unit a second if it has no steps.
 func (l *loader) normalise(r *receptor, p placement) {

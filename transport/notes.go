@@ -23,11 +23,19 @@ func (n *notes) addOnce(code, format string, args ...any) {
 	}
 }
 
+// addFrom passes on what the reader of the measurements had to say.
+func (n *notes) addFrom(at *dataset.Measurements) {
+	for _, message := range at.Warnings {
+		n.add("records_left_out", "%s", message)
+	}
+}
+
 // A reason is why a reading gets no row.
 type reason struct{ code, text string }
 
 var (
 	noPlaceOrTime = reason{"no_place_or_time", "without a place or a time"}
+	otherKind     = reason{"other_kind", "of another kind than air, ground and dose"}
 	otherSpecies  = reason{"other_species", "of other species"}
 )
 
@@ -42,6 +50,7 @@ func (n *notes) keptRows(at *dataset.Measurements, dropped []reason) (rows []int
 			order = append(order, why)
 		}
 	}
+	slices.SortFunc(order, func(a, b reason) int { return strings.Compare(a.code, b.code) })
 	var causes []string
 	for _, why := range order {
 		causes = append(causes, fmt.Sprint(len(byReason[why]), " are ", why.text))

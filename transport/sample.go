@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -14,13 +15,14 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format"
 	"github.com/retrodict/retrodict/internal/cell"
+	"github.com/retrodict/retrodict/internal/table"
 )
 
-// Sampling says how transport runs are sampled. The zero value takes the lowest layer of air, in the cell that holds each station.
+// Sampling says how forward runs are sampled. The zero value takes the cell that holds each station.
 type Sampling struct {
-	// Height, in metres, picks the layer of air that holds it.
+	// Height, in metres, picks the layer of air for readings that have no height of their own.
 	Height float64
-	// Deposition takes what reached the ground during each sample, instead of the mean concentration in air.
+	// Deposition takes readings whose kind is not stated from the ground, instead of the air.
 	Deposition bool
 	// Interpolate weighs the four cells around a station bilinearly.
 	Interpolate bool
@@ -28,13 +30,23 @@ type Sampling struct {
 	Species []string
 	// Released is the amount that each run released, where its file does not say (HYSPLIT's do not). 0 means 1, with a warning.
 	Released float64
+	// Cloud and Ground hold the dose-rate coefficient of each species, in Sv/s per Bq/m³ and per Bq/m². The empty name stands for any other.
+	Cloud, Ground map[string]float64
+	// Nuclide, HalfLife, Decay and Reference are as in [Options].
+	Nuclide   string
+	HalfLife  time.Duration
+	Decay     Decay
+	Reference time.Time
+	// Grid, if set, adds rows for a regular grid, after those of the readings.
+	Grid *GridRows
 	// Progress, if set, is told what share of the files is done.
 	Progress func(done float64)
 }
 
-// Sample builds the labelled matrix of forward runs, which are HYSPLIT cdump or FLEXPART NetCDF files. It has a column
-// for each species and release period, and a row for each reading: the run's value at its place, averaged over its
-// period, per unit released. Readings that the runs do not cover get no row, and the warnings list them.
+// Sample builds the labelled matrix of forward runs, which are HYSPLIT cdump or FLEXPART NetCDF files. It has a column for
+// each species, site, height and period of release, and a row for each reading: what the runs give at its place, over its period
+// and in its unit, per unit released. Readings that the runs do not cover get no row, and the warnings list them.
+// The matrix's Unit is that of the release, if the readings' units differ and so cannot imply it.
 func Sample(ctx context.Context, paths []string, at *dataset.Measurements, sampling Sampling) (*dataset.Array, []retrodict.Warning, error) {
 	if at == nil || len(at.Start) == 0 || at.Undated || at.End == nil || at.Lon == nil || at.Lat == nil {
 		return nil, nil, errors.New("the measurements need a place and a dated period for each reading; give a DATEM file, or a table with the columns lon, lat, start and end")
@@ -45,208 +57,289 @@ func Sample(ctx context.Context, paths []string, at *dataset.Measurements, sampl
 	if len(paths) == 0 {
 		return nil, nil, errors.New("there are no transport runs to sample")
 	}
-	s := &sampler{Sampling: sampling, at: at, dropped: make([]string, len(at.Start))}
-	for i, start := range at.Start {
-		if start.IsZero() || at.End[i].IsZero() || math.IsNaN(at.Lon[i]+at.Lat[i]) {
-			s.dropped[i] = "no_place_or_time"
-		}
+	if !(sampling.Released >= 0 && sampling.Released <= math.MaxFloat64 && sampling.Height >= 0) {
+		return nil, nil, errors.New("neither the amount released nor the height may be negative")
 	}
-	for k, path := range paths {
-		if err := s.addFile(ctx, path); err != nil {
+	decay, err := newDecayRule(sampling.Decay, sampling.Nuclide, sampling.HalfLife, sampling.Reference)
+	if err != nil {
+		return nil, nil, err
+	}
+	s := &sampler{Sampling: sampling, at: at, decay: decay}
+	s.notes.addFrom(at)
+	defer func() {
+		for _, run := range s.runs {
+			run.close()
+		}
+	}()
+	for _, step := range []func() error{
+		func() error { return s.survey(ctx, paths) },
+		s.addGridRows, s.classifyRows, s.chooseSpecies, s.layColumns, s.chooseRows,
+		func() error { return s.fill(ctx) },
+	} {
+		if err := step(); err != nil {
 			return nil, nil, err
 		}
-		if s.Progress != nil {
-			s.Progress(float64(k+1) / float64(len(paths)))
-		}
 	}
-	species, err := s.chooseSpecies()
-	if err != nil {
-		return nil, nil, err
+	s.air.report(&s.notes)
+	s.decay.report(&s.notes)
+	if s.Released == 0 && slices.ContainsFunc(s.columns, func(c column) bool { return c.Amount == 0 }) {
+		s.notes.add("amount_assumed", amountAssumed)
 	}
-	s.coverTime()
-	measured := s.matchSpecies(species)
-	rows, err := s.keptRows()
-	if err != nil {
-		return nil, nil, err
-	}
-	matrix, err := s.matrix(species, measured, rows)
-	return matrix, s.notes, err
+	return s.matrix, s.notes, nil
 }
 
 type sampler struct {
 	Sampling
-	at      *dataset.Measurements
-	columns []sampledColumn
-	// dropped holds, for each reading that gets no row, the code of the warning.
-	dropped []string
-	// output spans the output of all runs, and offered lists all their species.
+	at    *dataset.Measurements
+	kinds readingKinds
+	decay *decayRule
+	air   airConversion
+	notes notes
+
+	runs []*forwardRun
+	// output spans the output of all runs.
 	output  dataset.Period
-	offered []string
-	notes   notes
+	species []species
+	columns []column
+	// dropped holds why each reading gets no row, and rows the readings that do.
+	dropped []reason
+	rows    []int
+	matrix  *dataset.Array
+	// places are those of the rows on the grid that was last used.
+	places *places
 }
 
-// sampledColumn is one release, sampled at every reading.
-type sampledColumn struct {
-	dataset.Release
-	path   string
-	values []float64
-	// final holds the values in the run's last period, which ends at runEnd.
-	final  []float64
-	runEnd time.Time
+// forwardRun is a run that has been looked at. Its file stays open only if it cannot be opened again.
+type forwardRun struct {
+	*dataset.Run
+	path string
+	file *format.File
 }
 
-func (s *sampler) addFile(ctx context.Context, path string) error {
-	file, err := format.Open(ctx, path)
-	if err != nil {
-		return err
+func (r *forwardRun) open(ctx context.Context) (err error) {
+	if r.file == nil {
+		if r.file, err = format.Open(ctx, r.path); err == nil {
+			r.Run, err = r.file.Run(ctx)
+		}
 	}
-	defer file.Close()
-	run, err := file.Run(ctx)
-	if err != nil {
-		return err
+	return err
+}
+
+func (r *forwardRun) close() {
+	if r.file != nil {
+		r.file.Close()
 	}
-	if err := s.addRun(ctx, run, path); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	if r.file = nil; r.Run != nil {
+		described := *r.Run // apart from the reader, which holds the file's content
+		described.Field, r.Run = nil, &described
+	}
+}
+
+func (r *forwardRun) span() dataset.Period {
+	return dataset.Period{Start: r.Periods[0].Start, End: r.Periods[len(r.Periods)-1].End}
+}
+
+// survey reads what the runs hold, but not yet their fields.
+func (s *sampler) survey(ctx context.Context, paths []string) error {
+	for _, path := range paths {
+		run := &forwardRun{path: path}
+		s.runs = append(s.runs, run)
+		if err := run.open(ctx); err != nil {
+			return err
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			run.close()
+		}
+		s.output = spanOf(s.output, run.span())
 	}
 	return nil
 }
 
-func (s *sampler) chooseSpecies() ([]string, error) {
-	if len(s.Species) == 0 {
-		return s.offered, nil
-	}
-	var chosen []string
-	for _, name := range s.Species {
-		i := indexOfSpecies(s.offered, name)
-		if i < 0 {
-			return nil, fmt.Errorf("no run has the species %q; choose from %s", name, strings.Join(s.offered, ", "))
+// classifyRows gives each kind of reading its medium.
+func (s *sampler) classifyRows() error {
+	s.dropped, s.matrix = make([]reason, len(s.at.Start)), &dataset.Array{}
+	s.kinds, s.matrix.Unit = classify(s.at, len(s.dropped), &s.notes)
+	for k := range s.kinds.kinds {
+		kind := &s.kinds.kinds[k]
+		if kind.Medium == dataset.Dose && kind.Unit != "" && (kind.unit.base != "Sv" || kind.unit.per != "s") {
+			return fmt.Errorf("dose rates in %q cannot be modelled; give them in a unit such as nSv/h or µGy/h", kind.Unit)
 		}
-		if !slices.Contains(chosen, s.offered[i]) {
-			chosen = append(chosen, s.offered[i])
-		}
+		kind.Medium = cmp.Or(kind.Medium, s.defaultMedium())
 	}
-	return chosen, nil
+	if s.Deposition && !s.kinds.has(dataset.Deposit) {
+		return errors.New("deposition is asked for, but each reading's kind or unit shows that it is not of the ground; correct one or the other")
+	}
+	return nil
 }
 
-// coverTime deals with readings whose periods reach beyond the runs' output. Before the first release there is
-// nothing to model. Past the end of the output the air is taken to stay as it last was, for up to half a sample.
-func (s *sampler) coverTime() {
-	firstRelease := slices.MinFunc(s.columns, func(a, b sampledColumn) int { return a.Start.Compare(b.Start) }).Start
+func (s *sampler) defaultMedium() string {
+	if s.Deposition {
+		return dataset.Deposit
+	}
+	return dataset.Air
+}
+
+func (s *sampler) periodOf(reading int) dataset.Period {
+	return dataset.Period{Start: s.at.Start[reading], End: s.at.End[reading]}
+}
+
+// chooseRows leaves out the readings that the runs do not cover.
+func (s *sampler) chooseRows() (err error) {
+	for i := range s.dropped {
+		switch kind := s.kinds.at(i); {
+		case s.at.Start[i].IsZero() || s.at.End[i].IsZero() || math.IsNaN(s.at.Lon[i]+s.at.Lat[i]):
+			s.dropped[i] = noPlaceOrTime
+		case !isModelled(kind.Medium):
+			s.dropped[i] = otherKind
+		}
+	}
+	for k, run := range s.runs {
+		if k == 0 || !sameMesh(run.Mesh, s.runs[k-1].Mesh) || run.HasDeposition != s.runs[k-1].HasDeposition {
+			if err := s.coverSpace(run); err != nil {
+				return fmt.Errorf("%s: %w", run.path, err)
+			}
+		}
+	}
+	early := s.coverTime()
+	s.coverSpecies()
+	if s.rows, err = s.notes.keptRows(s.at, s.dropped); err != nil {
+		return err
+	}
+	if early = slices.DeleteFunc(early, func(i int) bool { return s.dropped[i] != reason{} }); len(early) == len(s.rows) {
+		return fmt.Errorf("all readings end before the runs begin, at %s, such as %s; check their dates", cell.Stamp(s.output.Start), listReadings(s.at, early[:1]))
+	} else if len(early) > 0 {
+		s.notes.add("before_runs", "%d of %d readings end before the runs begin, at %s, so their rows are 0; check their dates: %s",
+			len(early), len(s.dropped), cell.Stamp(s.output.Start), listReadings(s.at, early))
+	}
+	return nil
+}
+
+func sameMesh(a, b dataset.Mesh) bool {
+	return a.Lon == b.Lon && a.Lat == b.Lat && slices.Equal(a.Tops, b.Tops)
+}
+
+func (s *sampler) coverSpace(run *forwardRun) error {
+	needsGround := s.kinds.has(dataset.Deposit) || slices.ContainsFunc(s.species, func(sp species) bool { return sp.ground > 0 })
+	switch needsAir := s.kinds.has(dataset.Air) || s.kinds.has(dataset.Dose); {
+	case needsGround && !run.HasDeposition:
+		return errors.New("the run has no deposition, which readings of the ground and ground coefficients need; sample the air, or run it again with deposition")
+	case needsAir && len(run.Tops) == 0:
+		return errors.New("the run has only deposition; say that the readings are of the ground, or run it again with a layer of air")
+	case needsAir && layerAt(run.Tops, s.Height) < 0:
+		return fmt.Errorf("%v m is above the run's layers, whose tops are at %v m; choose a lower height", s.Height, run.Tops)
+	}
+	grid := gridOf(run.Mesh)
+	for i, why := range s.dropped {
+		if why != (reason{}) {
+			continue
+		}
+		if _, onGrid := grid.Find(s.at.Lon[i], s.at.Lat[i]); !onGrid {
+			s.dropped[i] = reason{"off_grid", "off the grid"}
+		} else if s.kinds.at(i).Medium != dataset.Deposit && layerAt(run.Tops, s.heightOf(i)) < 0 {
+			s.dropped[i] = reason{"above_grid", "above the runs' highest layer"}
+		}
+	}
+	return nil
+}
+
+func (s *sampler) heightOf(reading int) float64 {
+	if s.at.Height == nil || math.IsNaN(s.at.Height[reading]) {
+		return s.Height
+	}
+	return s.at.Height[reading]
+}
+
+// coverTime deals with readings whose periods reach beyond the runs' output. Before the first release there is nothing to model,
+// and it returns the readings that end by then. Past the end of the output the air is taken to stay as it last was, for up to half a sample.
+func (s *sampler) coverTime() (early []int) {
+	firstRelease := slices.MinFunc(s.columns, func(a, b column) int { return a.Start.Compare(b.Start) }).Start
+	outside := reason{"outside_runs", fmt.Sprintf("mostly outside the runs' output, %s to %s", cell.Stamp(s.output.Start), cell.Stamp(s.output.End))}
 	var partial []int
-	for i, dropped := range s.dropped {
-		sample := dataset.Period{Start: s.at.Start[i], End: s.at.End[i]}
-		early := shareIn(sample, dataset.Period{Start: firstRelease, End: s.output.Start.Add(-time.Nanosecond)})
-		late := shareIn(sample, dataset.Period{Start: s.output.End, End: sample.End})
+	var assumptions []string
+	for i, why := range s.dropped {
+		sample, onGround := s.periodOf(i), s.kinds.at(i).Medium == dataset.Deposit
+		unrecorded := shareIn(sample, dataset.Period{Start: firstRelease, End: s.output.Start.Add(-time.Nanosecond)}) + s.lateShare(sample)
 		switch {
-		case dropped != "" || early+late < 1e-9:
-		case s.Deposition && (sample.Start.Before(s.output.End) || sample.Start.Equal(sample.End)) && sample.End.After(s.output.Start):
-			partial = append(partial, i)
-		case early+late > 0.5:
-			s.dropped[i] = "outside_runs"
+		case why != reason{}:
+		case sample.End.Before(firstRelease) && sample.End.Before(s.output.Start):
+			early = append(early, i)
+		case unrecorded < 1e-9:
+		case onGround && (sample.Start.Before(s.output.End) || sample.Length() == 0) && sample.End.After(s.output.Start), unrecorded <= 0.5:
+			assumption := map[bool]string{false: "after it the air is taken to stay as it last was", true: "nothing is taken to fall outside it"}[onGround]
+			if partial = append(partial, i); !slices.Contains(assumptions, assumption) {
+				assumptions = append(assumptions, assumption)
+			}
 		default:
-			partial = append(partial, i)
-			for _, column := range s.columns {
-				if column.runEnd.Equal(s.output.End) {
-					column.values[i] += late * column.final[i]
+			s.dropped[i] = outside
+		}
+	}
+	if len(partial) > 0 {
+		s.notes.add("partly_outside_runs", "%d of %d readings reach beyond the runs' output, %s to %s, and %s: %s", len(partial), len(s.dropped),
+			cell.Stamp(s.output.Start), cell.Stamp(s.output.End), strings.Join(assumptions, ", and "), listReadings(s.at, partial))
+	}
+	return early
+}
+
+// lateShare returns how much of a sample lies after the output of all runs.
+func (s *sampler) lateShare(sample dataset.Period) float64 {
+	return shareIn(sample, dataset.Period{Start: s.output.End, End: sample.End})
+}
+
+// layColumns makes a column for each release of each species.
+func (s *sampler) layColumns() (err error) {
+	for k, sp := range s.species {
+		for _, run := range s.runs {
+			for r, release := range run.Releases {
+				if sameSpecies(release.Species, sp.tracer) {
+					s.columns = append(s.columns, column{Release: release, species: k, run: run, release: r})
 				}
 			}
 		}
 	}
-	if len(partial) > 0 {
-		beyond := "after it the air is taken to stay as it last was"
-		if s.Deposition {
-			beyond = "nothing is taken to fall outside it"
-		}
-		s.notes.add("partly_outside_runs", "%d of %d readings reach beyond the runs' output, %s to %s, and %s: %s", len(partial), len(s.dropped),
-			cell.Stamp(s.output.Start), cell.Stamp(s.output.End), beyond, listReadings(s.at, partial))
-	}
+	axes, err := arrange(s.columns, s.speciesNames(), &s.notes)
+	s.matrix.Axes = append([]dataset.Dimension{{}}, axes...)
+	return err
 }
 
-// matchSpecies returns the species that each reading measured, or nil if each measured the sum of all.
-func (s *sampler) matchSpecies(species []string) []int {
-	named := s.at.SpeciesNames()
-	if len(named) != len(s.dropped) || len(s.offered) == 1 && len(slices.Compact(slices.Clone(named))) == 1 {
-		if len(species) > 1 {
-			s.notes.add("species_summed", "each reading is taken as the sum of %s; if it measured one, choose that species, or add a column \"species\" to the table",
-				strings.Join(species, ", "))
-		}
-		return nil
+// allocate gives a matrix with axes its rows, headers and room for its entries.
+func allocate(matrix *dataset.Array, rows *dataset.Measurements, height int) error {
+	width := 1
+	for _, axis := range matrix.Axes[1:] {
+		width *= axis.Size
 	}
-	measured := make([]int, len(named))
-	for i, name := range named {
-		if measured[i] = indexOfSpecies(species, name); measured[i] < 0 {
-			s.dropped[i] = cmp.Or(s.dropped[i], "other_species")
-		}
+	matrix.Shape, matrix.Axes[0].Size = []int{height, width}, height
+	if _, err := dataset.Count(matrix.Shape); err != nil {
+		return dataset.TooLarge("a matrix of %s is past the limit of %d numbers; take fewer rows, or fewer releases", dataset.ShapeString(matrix.Shape), dataset.MaxEntries)
 	}
-	return measured
+	matrix.Rows, matrix.Columns, matrix.Data = labelsOf(rows), table.Headers(matrix.Axes[1:]), make([]float64, height*width)
+	return nil
 }
 
-func (s *sampler) keptRows() ([]int, error) {
-	byCode := map[string][]int{}
-	for i, code := range s.dropped {
-		byCode[code] = append(byCode[code], i)
-	}
-	var reasons []string
-	for _, kind := range [...]struct{ code, reason string }{
-		{"no_place_or_time", "without a place or a time"},
-		{"off_grid", "off the grid"},
-		{"outside_runs", fmt.Sprintf("mostly outside the runs' output, %s to %s", cell.Stamp(s.output.Start), cell.Stamp(s.output.End))},
-		{"other_species", "of other species"},
-	} {
-		if rows := byCode[kind.code]; len(rows) > 0 {
-			reasons = append(reasons, fmt.Sprint(len(rows), " are ", kind.reason))
-			s.notes.add(kind.code, "%d of %d readings left out, %s: %s", len(rows), len(s.dropped), kind.reason,
-				listReadings(s.at, rows))
-		}
-	}
-	if byCode[""] == nil {
-		return nil, fmt.Errorf("the runs cover none of the readings (%s); check that runs and measurements belong together", strings.Join(reasons, "; "))
-	}
-	return byCode[""], nil
+// labelsOf returns readings without their values.
+func labelsOf(rows *dataset.Measurements) *dataset.Measurements {
+	labels := *rows
+	labels.Value, labels.Sigma, labels.Limit, labels.Below, labels.Above = nil, nil, nil, nil, nil
+	return &labels
 }
 
-// matrix lays the columns out by species and then by time. A species that lacks a period gets zeros for it.
-func (s *sampler) matrix(species []string, measured, rows []int) (*dataset.Array, error) {
-	var starts []time.Time
-	for _, column := range s.columns {
-		starts = append(starts, column.Start)
+func (s *sampler) fill(ctx context.Context) error {
+	if err := allocate(s.matrix, s.at.Select(s.rows), len(s.rows)); err != nil {
+		return err
 	}
-	slices.SortFunc(starts, time.Time.Compare)
-	starts = slices.CompactFunc(starts, time.Time.Equal)
-	steps, width := len(starts), len(starts)*len(species)
-	array := &dataset.Array{Shape: []int{len(rows), width}, Data: make([]float64, len(rows)*width), Rows: s.at.Select(rows)}
-	array.Rows.Value = nil
-	from, lastEnd := make([]string, width), time.Time{}
-	for _, column := range s.columns {
-		k := indexOfSpecies(species, column.Species)
-		step, _ := slices.BinarySearchFunc(starts, column.Start, time.Time.Compare)
-		j := k*steps + step
-		if from[j] != "" {
-			return nil, fmt.Errorf("%s and %s both release %s from %s; give one run for each period, and make a matrix of its own for each other weather or site",
-				from[j], column.path, column.Species, cell.Stamp(column.Start))
+	byRun := map[*forwardRun][]column{}
+	for _, c := range s.columns {
+		byRun[c.run] = append(byRun[c.run], c)
+	}
+	for k, run := range s.runs {
+		if err := run.open(ctx); err != nil {
+			return err
 		}
-		if from[j] = column.path; step == steps-1 {
-			lastEnd = column.End
+		if err := cmp.Or(s.sampleRun(ctx, run, byRun[run]), ctx.Err()); err != nil {
+			return fmt.Errorf("%s: %w", run.path, err)
 		}
-		for row, i := range rows {
-			if measured == nil || measured[i] == k {
-				array.Data[row*width+j] = column.values[i]
-			}
+		if run.close(); s.Progress != nil {
+			s.Progress(float64(k+1) / float64(len(s.runs)))
 		}
 	}
-	// The last step needs its end only where it is not as long as the one before.
-	last := starts[steps-1]
-	endIsNews := lastEnd.After(last) && (steps == 1 || lastEnd.Sub(last) != last.Sub(starts[steps-2]))
-	for j := range width {
-		header := strings.TrimSpace(species[j/steps] + " " + cell.Stamp(starts[j%steps]))
-		if j%steps == steps-1 && endIsNews {
-			header += "/" + cell.Stamp(lastEnd)
-		}
-		array.Columns = append(array.Columns, header)
-	}
-	if s.Released == 0 && slices.ContainsFunc(s.columns, func(c sampledColumn) bool { return c.Amount == 0 }) {
-		s.notes.add("amount_assumed", "cdump files do not record how much was released, so each run is taken to have released 1 unit in all; "+
-			"state the amount (rate × hours in the CONTROL file) with --released")
-	}
-	return array, nil
+	return nil
 }

@@ -3,7 +3,6 @@ package transport
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -13,146 +12,55 @@ import (
 	"github.com/retrodict/retrodict/internal/cell"
 )
 
-// tap is one cell's part in a reading.
-type tap struct {
-	cell   int
+// places says where the rows lie on one grid.
+type places struct {
+	mesh dataset.Mesh
+	// cells are those that are needed. Each row has as many taps, whose cells count among those.
+	cells  []int
+	taps   []Tap
+	perRow int
+	// layers holds each row's layer of air.
+	layers []int32
+}
+
+func (s *sampler) locate(mesh dataset.Mesh) *places {
+	if s.places != nil && sameMesh(s.places.mesh, mesh) {
+		return s.places
+	}
+	grid, p := gridOf(mesh), &places{mesh: mesh}
+	for _, i := range s.rows {
+		for _, t := range grid.taps(s.at.Lon[i], s.at.Lat[i], s.Interpolate) {
+			t.Cell = t.Cell/len(grid.X)*mesh.Lon.Count + t.Cell%len(grid.X) // the run's own rows may go round more than once
+			p.taps, p.cells = append(p.taps, t), append(p.cells, t.Cell)
+		}
+		p.layers = append(p.layers, int32(layerAt(mesh.Tops, s.heightOf(i))))
+	}
+	slices.Sort(p.cells)
+	p.cells, p.perRow = slices.Compact(p.cells), len(p.taps)/len(s.rows)
+	for k := range p.taps {
+		p.taps[k].Cell, _ = slices.BinarySearch(p.cells, p.taps[k].Cell)
+	}
+	s.places = p
+	return p
+}
+
+func (p *places) valueAt(row int, field []float64) (sum float64) {
+	for _, t := range p.taps[row*p.perRow:][:p.perRow] {
+		sum += t.Weight * field[t.Cell]
+	}
+	return sum
+}
+
+// share is one output period's part in a row.
+type share struct {
+	row    int
 	weight float64
+	// from and to are the part of the period that the sample covers, for what lies on the ground.
+	from, to time.Duration
 }
 
-// addRun samples each release of a run at every reading.
-func (s *sampler) addRun(ctx context.Context, run *dataset.Run, path string) error {
-	layer, err := s.layerOf(run)
-	if err != nil {
-		return err
-	}
-	taps, cells := s.locate(run)
-	periods := run.Periods
-	if !s.Deposition {
-		periods = withoutGaps(periods)
-	}
-	start, end := periods[0].Start, periods[len(periods)-1].End
-	if s.output.Start.IsZero() || start.Before(s.output.Start) {
-		s.output.Start = start
-	}
-	if end.After(s.output.End) {
-		s.output.End = end
-	}
-	shares, before := s.shares(periods), len(s.columns)
-	for r, release := range run.Releases {
-		if indexOfSpecies(s.offered, release.Species) < 0 {
-			s.offered = append(s.offered, release.Species)
-		}
-		if len(s.Species) > 0 && indexOfSpecies(s.Species, release.Species) < 0 {
-			continue
-		}
-		column := sampledColumn{Release: release, path: path, values: make([]float64, len(taps)), final: make([]float64, len(taps)), runEnd: end}
-		amount := cmp.Or(release.Amount, s.Released, 1)
-		for p, period := range periods {
-			isLast := p == len(periods)-1
-			if !isLast && (len(shares[p]) == 0 || period.End.Before(release.Start)) {
-				continue
-			}
-			field, err := run.Field(ctx, r, p, layer, cells)
-			if err != nil {
-				return err
-			}
-			if slices.ContainsFunc(field, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
-				return fmt.Errorf("the field that ends at %s has no value at some stations; check that the run finished", cell.Stamp(period.End))
-			}
-			valueAt := func(reading int) (sum float64) {
-				for _, t := range taps[reading] {
-					sum += t.weight * field[t.cell]
-				}
-				return sum / amount
-			}
-			for _, part := range shares[p] {
-				column.values[part.reading] += part.weight * valueAt(part.reading)
-			}
-			for i := 0; isLast && i < len(taps); i++ {
-				column.final[i] = valueAt(i)
-			}
-		}
-		k := slices.IndexFunc(s.columns[before:], func(c sampledColumn) bool { return c.Species == release.Species && c.Period == release.Period })
-		if k < 0 {
-			s.columns = append(s.columns, column)
-			continue
-		}
-		// Points that share a period count as one release.
-		sum := &s.columns[before+k]
-		share := amount / (sum.Amount + amount)
-		for i := range sum.values {
-			sum.values[i] += share * (column.values[i] - sum.values[i])
-			sum.final[i] += share * (column.final[i] - sum.final[i])
-		}
-		sum.Amount += amount
-	}
-	return nil
-}
-
-func (s *sampler) layerOf(run *dataset.Run) (int, error) {
-	switch {
-	case s.Deposition && !run.HasDeposition:
-		return 0, errors.New("the run has no deposition; sample the air, or run it again with deposition")
-	case s.Deposition:
-		return dataset.Ground, nil
-	case len(run.Tops) == 0:
-		return 0, errors.New("the run has only deposition; ask for that with --deposition")
-	}
-	layer := slices.IndexFunc(run.Tops, func(top float64) bool { return s.Height <= top })
-	if layer < 0 {
-		return 0, fmt.Errorf("%v m is above the run's layers, whose tops are at %v m; choose a lower height", s.Height, run.Tops)
-	}
-	return layer, nil
-}
-
-// locate returns the cells that are needed, and the taps of each reading, which count among those cells.
-func (s *sampler) locate(run *dataset.Run) (taps [][]tap, cells []int) {
-	taps = make([][]tap, len(s.dropped))
-	for i := range taps {
-		if s.dropped[i] != "" {
-			continue
-		}
-		// Longitudes are counted east from the grid's western edge, whichever side of the date line that lies on.
-		west := run.Lon.First - run.Lon.Step/2
-		east := math.Mod(math.Mod(s.at.Lon[i]-west, 360)+360, 360)
-		circles := (float64(run.Lon.Count)+0.01)*run.Lon.Step >= 360
-		for _, y := range s.neighbours((s.at.Lat[i]-run.Lat.First)/run.Lat.Step, run.Lat.Count, false) {
-			for _, x := range s.neighbours(east/run.Lon.Step-0.5, run.Lon.Count, circles) {
-				taps[i] = append(taps[i], tap{y.cell*run.Lon.Count + x.cell, y.weight * x.weight})
-				cells = append(cells, y.cell*run.Lon.Count+x.cell)
-			}
-		}
-		if taps[i] == nil {
-			s.dropped[i] = "off_grid"
-		}
-	}
-	slices.Sort(cells)
-	cells = slices.Compact(cells)
-	for _, some := range taps {
-		for k := range some {
-			some[k].cell, _ = slices.BinarySearch(cells, some[k].cell)
-		}
-	}
-	return taps, cells
-}
-
-// neighbours returns the cells along one axis for a position that is 0 at the first centre, or none off the grid.
-func (s *sampler) neighbours(position float64, count int, circles bool) []tap {
-	if !circles && !(position >= -0.5 && position <= float64(count)-0.5) {
-		return nil
-	}
-	inside := func(index float64) int {
-		if circles {
-			return (int(index) + count) % count
-		}
-		return min(max(int(index), 0), count-1)
-	}
-	if !s.Interpolate {
-		return []tap{{inside(math.Floor(position + 0.5)), 1}}
-	}
-	below := math.Floor(position)
-	return []tap{{inside(below), 1 - (position - below)}, {inside(below + 1), position - below}}
-}
+// shares lists the rows that an output period enters: by the air, by what fell during it, and by what lay on the ground.
+type shares struct{ air, fallen, lying []share }
 
 // withoutGaps lets snapshots, and means over less than the output step, stand for the time nearest to them.
 func withoutGaps(periods []dataset.Period) []dataset.Period {
@@ -164,36 +72,195 @@ func withoutGaps(periods []dataset.Period) []dataset.Period {
 	return filled
 }
 
-// share is one output period's part in a reading.
-type share struct {
-	reading int
-	weight  float64
+// periodsOfFall returns the periods in which each output's deposit fell, and a last one for all time after the run.
+func periodsOfFall(periods []dataset.Period) []dataset.Period {
+	end := periods[len(periods)-1].End
+	falls := append(slices.Clone(periods), dataset.Period{End: end.Add(math.MaxInt64)})
+	for p := 1; p < len(falls); p++ {
+		falls[p].Start = falls[p-1].End
+	}
+	return falls
 }
 
-// shares lists the readings that each period enters. Air is averaged over a sample; deposition adds up over it,
-// or until it, if it is an instant.
-func (s *sampler) shares(periods []dataset.Period) [][]share {
-	shares := make([][]share, len(periods))
-	for i, dropped := range s.dropped {
-		if dropped != "" {
+// overlapping calls visit for the periods that touch a sample.
+func overlapping(periods []dataset.Period, sample dataset.Period, visit func(p int)) {
+	first, _ := slices.BinarySearchFunc(periods, sample.Start, func(p dataset.Period, t time.Time) int { return p.End.Compare(t) })
+	for p := first; p < len(periods) && !periods[p].Start.After(sample.End); p++ {
+		visit(p)
+	}
+}
+
+// runSampler samples one run.
+type runSampler struct {
+	*sampler
+	*places
+	run *forwardRun
+	// inAir and ofFall are the output periods for the air and for the ground.
+	inAir, ofFall []dataset.Period
+	shares        []shares
+	anyLying      bool
+}
+
+// findShares weighs the periods. Air is averaged over a sample. A reading of the ground is what fell during its period or, if it is
+// an instant, all that lies there then. A dose rate is the mean of the air and of what lies on the ground.
+func (r *runSampler) findShares() {
+	r.shares = make([]shares, len(r.ofFall))
+	last := len(r.inAir) - 1
+	add := func(list *[]share, part share) {
+		if part.weight > 0 {
+			*list = append(*list, part)
+		}
+	}
+	for row, i := range r.rows {
+		sample, kind := r.periodOf(i), r.kinds.at(i)
+		if kind.Medium != dataset.Deposit {
+			altitude := terrainAt(r.run.Terrain, r.cells[r.taps[row*r.perRow].Cell])
+			bottom, top := layerBounds(r.run.Tops, int(r.layers[row]))
+			measured := kind.unit
+			if kind.Medium == dataset.Dose {
+				measured.per = "m3"
+			}
+			conversion := r.air.factor(r.run.PerKilogram, measured, altitude+(bottom+top)/2)
+			if sample.Length() == 0 && sample.End.Equal(r.inAir[0].Start) && r.inAir[0].Length() > 0 {
+				add(&r.shares[0].air, share{row: row, weight: conversion})
+			}
+			overlapping(r.inAir, sample, func(p int) { add(&r.shares[p].air, share{row: row, weight: conversion * shareIn(sample, r.inAir[p])}) })
+			if r.inAir[last].End.Equal(r.output.End) {
+				add(&r.shares[last].air, share{row: row, weight: conversion * r.lateShare(sample)})
+			}
+		}
+		if kind.Medium == dataset.Air || !r.run.HasDeposition {
 			continue
 		}
-		sample := dataset.Period{Start: s.at.Start[i], End: s.at.End[i]}
-		if sample.Start.Equal(sample.End) && s.Deposition {
-			sample.Start = periods[0].Start.Add(-time.Nanosecond)
-		} else if sample.End.Equal(periods[0].Start) && sample.Start.Equal(sample.End) {
-			shares[0] = append(shares[0], share{i, 1})
-		}
-		first, _ := slices.BinarySearchFunc(periods, sample.Start, func(p dataset.Period, t time.Time) int { return p.End.Compare(t) })
-		for p := first; p < len(periods) && !periods[p].Start.After(sample.End); p++ {
-			weight := shareIn(sample, periods[p])
-			if s.Deposition {
-				weight = shareIn(periods[p], sample)
+		overlapping(r.ofFall, sample, func(p int) {
+			period := r.ofFall[p]
+			if kind.Medium == dataset.Deposit && sample.Length() > 0 {
+				add(&r.shares[p].fallen, share{row: row, weight: shareIn(period, sample)})
+				return
 			}
-			if weight > 0 {
-				shares[p] = append(shares[p], share{i, weight})
+			r.anyLying = true
+			add(&r.shares[p].lying, share{row, shareIn(sample, period), max(0, sample.Start.Sub(period.Start)), min(period.Length(), sample.End.Sub(period.Start))})
+		})
+	}
+}
+
+func (s *sampler) sampleRun(ctx context.Context, run *forwardRun, columns []column) error {
+	r := &runSampler{sampler: s, places: s.locate(run.Mesh), run: run, inAir: withoutGaps(run.Periods), ofFall: periodsOfFall(run.Periods)}
+	r.findShares()
+	values, width := make([]float64, len(s.rows)), s.matrix.Shape[1]
+	for _, c := range columns {
+		clear(values)
+		scale, err := r.sampleColumn(ctx, c, values)
+		if err != nil {
+			return err
+		}
+		for row, value := range values {
+			if value != 0 {
+				s.matrix.Data[row*width+c.index] += scale * s.kinds.at(s.rows[row]).scale * value
 			}
 		}
 	}
-	return shares
+	return nil
+}
+
+// sampleColumn sets what a release gives in each row, and returns what turns that into its part of a column, per unit released.
+func (r *runSampler) sampleColumn(ctx context.Context, c column, values []float64) (scale float64, err error) {
+	sp := r.species[c.species]
+	rates, err := r.decay.rates(c.Tracer, sp.measured, r.output.Length())
+	if err != nil {
+		return 0, err
+	}
+	// byAir and byGround hold each kind's response to this species.
+	byAir, byGround := make([]float64, len(r.kinds.kinds)), make([]float64, len(r.kinds.kinds))
+	for k := range byAir {
+		if kind := &r.kinds.kinds[k]; sp.sees(kind) && kind.Medium == dataset.Dose {
+			byAir[k], byGround[k] = sp.cloud, sp.ground
+		} else if sp.sees(kind) {
+			byAir[k], byGround[k] = 1, 1
+		}
+	}
+	lying := make([]float64, len(r.cells))
+	for p, shares := range r.shares {
+		if r.ofFall[p].End.Before(c.Start) && (p >= len(r.inAir) || r.inAir[p].End.Before(c.Start)) {
+			continue
+		}
+		fields, left := make([][]float64, len(r.run.Tops)), 0.0
+		for k, part := range shares.air {
+			if k == 0 {
+				left = surviving(rates.missing, c.Period, r.inAir[p])
+			}
+			layer := r.layers[part.row]
+			if fields[layer] == nil {
+				if fields[layer], err = r.field(ctx, c.release, p, int(layer)); err != nil {
+					return 0, err
+				}
+			}
+			values[part.row] += left * byAir[r.kinds.of[r.rows[part.row]]] * part.weight * r.valueAt(part.row, fields[layer])
+		}
+		if r.anyLying || len(shares.fallen) > 0 {
+			if err := r.addGround(ctx, c, p, rates, byGround, lying, values); err != nil {
+				return 0, err
+			}
+		}
+	}
+	scale, err = r.decay.referral(rates, c.Period)
+	return scale * c.share / r.amountOf(c.Release), err
+}
+
+// addGround adds one period's part in the rows of the ground, and brings what lies there up to the period's end.
+func (r *runSampler) addGround(ctx context.Context, c column, p int, rates decayRates, response, lying, values []float64) (err error) {
+	period, fallen := r.ofFall[p], make([]float64, len(lying))
+	if p < len(r.inAir) {
+		if fallen, err = r.field(ctx, c.release, p, dataset.Ground); err != nil {
+			return err
+		}
+		left := surviving(rates.missing, c.Period, period)
+		for k := range fallen {
+			fallen[k] *= left
+		}
+	}
+	for _, part := range r.shares[p].fallen {
+		values[part.row] += response[r.kinds.of[r.rows[part.row]]] * part.weight * r.valueAt(part.row, fallen)
+	}
+	for _, part := range r.shares[p].lying {
+		before, since := r.valueAt(part.row, lying), r.valueAt(part.row, fallen)
+		if before == 0 && since == 0 {
+			continue
+		}
+		before *= math.Exp(-rates.whole*part.from.Seconds()) * meanLeft(rates.whole, part.to-part.from)
+		if middle := part.from/2 + part.to/2; period.Length() > 0 { // the deposit grows evenly through the period
+			since *= middle.Seconds() / period.Length().Seconds() * meanLeft(rates.whole, middle)
+		}
+		values[part.row] += response[r.kinds.of[r.rows[part.row]]] * part.weight * (before + since)
+	}
+	old, fresh := math.Exp(-rates.whole*period.Length().Seconds()), meanLeft(rates.whole, period.Length())
+	for k := range lying {
+		lying[k] = old*lying[k] + fresh*fallen[k]
+	}
+	return nil
+}
+
+func (r *runSampler) field(ctx context.Context, release, period, layer int) ([]float64, error) {
+	field, err := r.run.Field(ctx, release, period, layer, r.cells)
+	if err == nil && slices.ContainsFunc(field, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+		err = fmt.Errorf("the field that ends at %s has no value at some stations; check that the run finished", cell.Stamp(r.run.Periods[period].End))
+	}
+	return field, err
+}
+
+// amountOf returns what a release put out.
+func (r *runSampler) amountOf(release dataset.Release) float64 {
+	amount := cmp.Or(release.Amount, r.Released, 1)
+	if !r.run.WeighedByDensity {
+		return amount
+	}
+	grid, altitude := gridOf(r.run.Mesh), 0.0
+	if cell, onGrid := grid.Find(release.Lon, release.Lat); onGrid && len(r.run.Terrain) == grid.Cells() {
+		altitude = terrainAt(r.run.Terrain, cell)
+	}
+	if middle := (release.Bottom + release.Top) / 2; !math.IsNaN(middle) {
+		altitude += middle
+	}
+	r.air.converted = true
+	return amount * airDensity(altitude)
 }

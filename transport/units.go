@@ -24,7 +24,7 @@ var (
 	// A gray of gamma rays in air counts as a sievert: which dose is meant is a matter of the coefficients.
 	bases         = map[string]unit{"bq": {base: "Bq", size: 1}, "ci": {base: "Bq", size: 3.7e10}, "g": {base: "g", size: 1}, "sv": {base: "Sv", size: 1}, "gy": {base: "Sv", size: 1}}
 	moleFractions = map[string]float64{"mol/mol": 1, "ppm": 1e-6, "ppmv": 1e-6, "umol/mol": 1e-6, "ppb": 1e-9, "ppbv": 1e-9, "nmol/mol": 1e-9, "ppt": 1e-12, "pptv": 1e-12, "pmol/mol": 1e-12}
-	denominators  = map[string]unit{"m3": {size: 1, per: "m3"}, "scm": {size: 1, per: "m3"}, "l": {size: 1e-3, per: "m3"}, "cm3": {size: 1e-6, per: "m3"},
+	denominators  = map[string]unit{"m3": {size: 1, per: "m3"}, "scm": {size: 1, per: "m3"}, "cm3": {size: 1e-6, per: "m3"},
 		"m2": {size: 1, per: "m2"}, "cm2": {size: 1e-4, per: "m2"}, "km2": {size: 1e6, per: "m2"}, "kg": {size: 1, per: "kg"}, "s": {size: 1, per: "s"}, "h": {size: 3600, per: "s"}}
 )
 
@@ -43,6 +43,23 @@ func parseUnit(text string) unit {
 	return unit{per: denominator.per}
 }
 
+// medium returns what a unit shows to have been measured, if anything.
+func (u unit) medium() string {
+	switch {
+	case u.per == "m3":
+		return dataset.Air
+	case u.per == "m2":
+		return dataset.Deposit
+	case u.base == "Sv":
+		return dataset.Dose
+	}
+	return ""
+}
+
+func isModelled(medium string) bool {
+	return medium == dataset.Air || medium == dataset.Deposit || medium == dataset.Dose
+}
+
 // readingKinds holds what each reading measured, with its unit parsed.
 type readingKinds struct {
 	kinds []readingKind
@@ -58,6 +75,10 @@ type readingKind struct {
 
 func (k readingKinds) at(reading int) *readingKind { return &k.kinds[k.of[reading]] }
 
+func (k readingKinds) has(medium string) bool {
+	return slices.ContainsFunc(k.kinds, func(kind readingKind) bool { return kind.Medium == medium })
+}
+
 // classify finds the kinds of so many readings. A medium that is not stated follows from the unit, or else stays empty.
 // If the kinds differ in what they count, such as Bq/m³, kBq/m² and µSv/h, it also returns the unit of release that serves them all.
 func classify(at *dataset.Measurements, readings int, n *notes) (k readingKinds, released string) {
@@ -66,11 +87,19 @@ func classify(at *dataset.Measurements, readings int, n *notes) (k readingKinds,
 	for _, kind := range kinds {
 		kind.Unit = cmp.Or(kind.Unit, at.Unit)
 		u := parseUnit(kind.Unit)
-		kind.Medium = cmp.Or(kind.Medium, map[string]string{"m3": dataset.Air, "m2": dataset.Deposit, "s": dataset.Dose}[u.per])
+		switch shown := u.medium(); {
+		case isModelled(kind.Medium):
+		case shown != "":
+			kind.Medium = shown
+		case kind.Medium != "" && kind.Unit == "":
+			n.addOnce("kind_unknown", "the kind %q is not air, ground or dose, and has no unit to show which it is; it is taken as not stated", kind.Medium)
+			kind.Medium = ""
+		}
 		k.kinds = append(k.kinds, readingKind{kind, u, 1})
 	}
-	first := k.kinds[0].unit
-	if !slices.ContainsFunc(k.kinds, func(kind readingKind) bool {
+	modelled := slices.DeleteFunc(slices.Clone(k.kinds), func(kind readingKind) bool { return kind.Medium != "" && !isModelled(kind.Medium) })
+	if !slices.ContainsFunc(modelled, func(kind readingKind) bool {
+		first := modelled[0].unit
 		return kind.Medium == dataset.Dose || kind.unit.base != first.base || kind.unit.size != first.size
 	}) {
 		return k, ""
@@ -78,6 +107,7 @@ func classify(at *dataset.Measurements, readings int, n *notes) (k readingKinds,
 	var counted, unknown []string
 	for i, kind := range k.kinds {
 		switch base := strings.Replace(kind.unit.base, "Sv", "Bq", 1); {
+		case kind.Medium != "" && !isModelled(kind.Medium):
 		case base == "":
 			unknown = withSpecies(unknown, cmp.Or(kind.Unit, "no unit"))
 		default:
@@ -85,7 +115,7 @@ func classify(at *dataset.Measurements, readings int, n *notes) (k readingKinds,
 		}
 	}
 	if unknown != nil {
-		n.add("unit_unknown", "the readings differ in their units, and those with %s are taken to count what was released, per m³ or m², or to be in Sv/s", strings.Join(unknown, " or "))
+		n.add("unit_unknown", "readings with %s are taken to be in the unit of the release per m³ or m² or, if they are dose rates, in Sv/s; state a unit such as Bq/m³ or nSv/h", strings.Join(unknown, " or "))
 	}
 	if len(counted) == 1 {
 		released = counted[0]
@@ -106,6 +136,11 @@ func terrainAt(terrain []float64, cell int) float64 {
 		return 0
 	}
 	return terrain[cell]
+}
+
+// layerAt returns the layer that holds a height, or -1 above them all.
+func layerAt(tops []float64, height float64) int {
+	return slices.IndexFunc(tops, func(top float64) bool { return height <= top })
 }
 
 // layerBounds returns the bottom and the top of a layer.

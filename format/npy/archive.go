@@ -51,7 +51,11 @@ func (a *Archive) Variables() []dataset.Variable { return a.variables }
 // Read returns one of the arrays that [Archive.Variables] lists.
 func (a *Archive) Read(ctx context.Context, name string) (*dataset.Array, error) {
 	if len(a.variables) == 1 && a.variables[0].Sparse {
-		return a.readSparse(ctx)
+		matrix, err := a.readSparse(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return matrix, a.readLabels(ctx, matrix)
 	}
 	return a.readMember(ctx, name)
 }

@@ -38,18 +38,23 @@ func NewWriter[T float64 | float32 | uint16 | uint8](w io.Writer, shape []int) (
 	case []uint8:
 		stored = dataset.Uint8
 	}
+	return func(entries []T) error {
+		_, err := w.Write(raw.Bytes(entries))
+		return err
+	}, writeHeader(w, nativeOrder()+typeCodes[stored], shape)
+}
+
+func nativeOrder() string { return string("<>"[binary.NativeEndian.Uint16([]byte{0, 1})&1]) }
+
+func writeHeader(w io.Writer, descr string, shape []int) error {
 	var lengths strings.Builder
 	for _, length := range shape {
 		fmt.Fprintf(&lengths, "%d,", length)
 	}
-	order := "<>"[binary.NativeEndian.Uint16([]byte{0, 1})&1]
-	dictionary := fmt.Sprintf("{'descr': '%c%s', 'fortran_order': False, 'shape': (%s), }", order, typeCodes[stored], &lengths)
+	dictionary := fmt.Sprintf("{'descr': '%s', 'fortran_order': False, 'shape': (%s), }", descr, &lengths)
 	// The entries start at a multiple of 64 bytes.
 	dictionary += strings.Repeat(" ", -(len(dictionary)+11)&63) + "\n"
 	lead := binary.LittleEndian.AppendUint16([]byte(Magic+"\x01\x00"), uint16(len(dictionary)))
-	_, err = w.Write(slices.Concat(lead, []byte(dictionary)))
-	return func(entries []T) error {
-		_, err := w.Write(raw.Bytes(entries))
-		return err
-	}, err
+	_, err := w.Write(slices.Concat(lead, []byte(dictionary)))
+	return err
 }
