@@ -170,3 +170,10 @@ func TestEURDEP(t *testing.T) {
 	_, err := format.ReadMeasurements(t.Context(), save(t, message[:len(message)-20]))
 	checkError(t, err, "cut short")
 }
+
+func TestScheduleNeedsNoNumbers(t *testing.T) {
+	m, err := format.ReadSchedule(t.Context(), save(t, "Filters\nstation,start,end\nA,2020-04-01T02:00Z,2020-04-01T04:00Z\n"))
+	if err != nil || !slices.Equal(m.Station, []string{"A"}) || !m.End[0].Equal(april(1, 4)) {
+		t.Errorf("got %+v, %v", m, err)
+	}
+}

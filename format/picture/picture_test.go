@@ -49,7 +49,7 @@ func decoded(t testing.TB, file []byte) []*dataset.Picture {
 	return pages
 }
 
-func TestLosslessFormatsKeepEverySample(t *testing.T) {
+func TestLosslessFormatsKeepEverySampleOnAnyThreads(t *testing.T) {
 	var stack []*dataset.Picture
 	for channels := 1; channels <= 4; channels++ {
 		for _, depth := range []dataset.Depth{dataset.Depth8, dataset.Depth16, dataset.DepthFloat} {

@@ -11,8 +11,12 @@ import (
 // splitHeader drops the titles, and returns the header, if there is one, and the rows after it.
 func (t *Table) splitHeader(rows []row) (header []string, data []row) {
 	numeric := slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return r.comment || r.numbers == 0 })
-	if len(numeric) == 0 {
-		return nil, nil
+	if len(numeric) == 0 { // a schedule may hold nothing but names and dates
+		at := slices.IndexFunc(rows, func(r row) bool { return r.names > 1 && 2*r.names > r.filled })
+		if at < 0 || !slices.ContainsFunc(rows[at+1:], func(r row) bool { return slices.ContainsFunc(r.cells, cell.IsTime) }) {
+			return nil, nil
+		}
+		return rows[at].cells, afterHeader(rows[at].cells, rows[at+1:])
 	}
 	numeric = numeric[len(numeric)/2:]
 	slices.SortStableFunc(numeric, func(a, b row) int { return a.filled - b.filled })
