@@ -18,6 +18,8 @@ import (
 type Tomo struct {
 	Scan *tomo.Scan
 	*tomo.Result
+	// First is the place of the first of the Slices in a stack of Total.
+	First, Total int
 	// Comparisons, if any, are images of the same slice to show beside the result.
 	Comparisons []TomoImage
 	// Truth, if known, scores the result and the comparisons.
@@ -29,6 +31,14 @@ type Tomo struct {
 type TomoImage struct {
 	Name  string
 	Image []float32
+}
+
+// Add appends the next of count slices, and keeps the arrays only of the one that is shown.
+func (t *Tomo) Add(sinogram []float32, slice tomo.Slice, count int) {
+	if len(t.Slices) != count/2 {
+		sinogram, slice.Image, slice.Deviation, slice.Residual = nil, nil, nil, nil
+	}
+	t.Scan.Sinograms, t.Slices = append(t.Scan.Sinograms, sinogram), append(t.Slices, slice)
 }
 
 func (t Tomo) shown() int { return len(t.Slices) / 2 }
@@ -53,8 +63,8 @@ func (t Tomo) facts() page.Table {
 	if scan.Fan() {
 		beam = "fan beam"
 	}
-	if len(t.Slices) > 1 {
-		image = fmt.Sprintf("%d slices of %s; below, slice %d (from 0)", len(t.Slices), image, t.shown())
+	if max(t.Total, len(t.Slices)) > 1 {
+		image = fmt.Sprintf("slices %d:%d, of %s; below, slice %d", t.First, t.First+len(t.Slices), image, t.First+t.shown())
 	}
 	rows := [][]string{
 		{"Scan", fmt.Sprintf("%d views from %.4g° to %.4g°, %d detector pixels, %s", len(scan.Angles),
@@ -64,6 +74,13 @@ func (t Tomo) facts() page.Table {
 		{"Image", image},
 		{"Attenuation", english.Figure(float64(slices.Min(slice.Image))) + " to " + english.Figure(float64(slices.Max(slice.Image)))},
 		{"Noise", english.Figure(slice.Noise) + " a reading; the misfit is " + english.Figure(slice.Misfit)},
+	}
+	if slice.Deviation != nil {
+		rows = append(rows, []string{"Deviation", english.Figure(float64(slices.Min(slice.Deviation))) + " to " + english.Figure(float64(slices.Max(slice.Deviation)))})
+	}
+	// Offsets below the noise of a column's mean would raise no ring.
+	if slice.Rings*math.Sqrt(float64(len(scan.Angles))) > slice.Noise {
+		rows = append(rows, []string{"Rings removed", "column offsets of " + english.Figure(slice.Rings)})
 	}
 	if slice.Levels != nil {
 		rows = append(rows, []string{"Levels", shortList(slice.Levels, english.Figure)})
@@ -104,6 +121,7 @@ type tomoSliceJSON struct {
 	Noise      Number  `json:"noise"`
 	Misfit     Number  `json:"misfit"`
 	Weight     Number  `json:"weight"`
+	Rings      Number  `json:"rings"`
 	Levels     Numbers `json:"levels"`
 	BadColumns []int   `json:"bad_columns"`
 	Outliers   int     `json:"outliers"`
@@ -119,14 +137,16 @@ func (t Tomo) JSON() any {
 		Axis       float64             `json:"axis"`
 		Size       int                 `json:"size"`
 		Pixel      float64             `json:"pixel"`
+		First      int                 `json:"first_slice"`
+		Total      int                 `json:"total_slices"`
 		Slices     []tomoSliceJSON     `json:"slices"`
 		PSNR       map[string]Number   `json:"psnr,omitempty"`
 		Warnings   []retrodict.Warning `json:"warnings"`
 		Provenance Provenance          `json:"provenance"`
 	}{ResultFormat, t.Method, len(t.Scan.Angles), t.Scan.Detectors, t.Scan.Axis(), t.Scan.Size, t.Scan.Pixel,
-		nil, map[string]Number{}, append([]retrodict.Warning{}, t.Warnings...), t.Provenance}
+		t.First, max(t.Total, len(t.Slices)), nil, map[string]Number{}, append([]retrodict.Warning{}, t.Warnings...), t.Provenance}
 	for _, s := range t.Slices {
-		result.Slices = append(result.Slices, tomoSliceJSON{Number(s.Noise), Number(s.Misfit), Number(s.Weight), s.Levels, append([]int{}, s.BadColumns...), s.Outliers})
+		result.Slices = append(result.Slices, tomoSliceJSON{Number(s.Noise), Number(s.Misfit), Number(s.Weight), Number(s.Rings), s.Levels, append([]int{}, s.BadColumns...), s.Outliers})
 	}
 	if t.Truth != nil {
 		for _, m := range t.images() {

@@ -14,7 +14,7 @@ import (
 // mostMapCells bounds each side of a sinogram's map.
 const mostMapCells = 1024
 
-// WriteHTML writes [Tomo.Page].
+// WriteHTML writes the report as one page.
 func (t Tomo) WriteHTML(w io.Writer) error { return t.page().Write(w) }
 
 // page returns the reconstruction, and then the sinogram and the residual that it rests on.
@@ -31,12 +31,15 @@ func (t Tomo) page() page.Page {
 			Caption: "Black is 0 and white " + english.Figure(float64(white)) + "."})
 		profile.Layers = slices.Insert(profile.Layers, 0, page.Layer(t.middleRow(m, i)))
 	}
-	if len(pictures) == 1 {
-		pictures = append(pictures, profile)
+	second := page.Row{profile}
+	if slice.Deviation != nil {
+		white := tomo.White(slice.Deviation)
+		second = slices.Insert(second, 0, page.Block(page.Picture{Title: "Standard deviation", Image: picture.Image(tomo.Preview(slice.Deviation, t.Scan.Size, white)),
+			Caption: "Black is 0 and white " + english.Figure(float64(white)) + ". Where it nears the contrast of a feature, the views cannot tell whether that is real."}))
 	}
-	blocks := []page.Block{pictures}
-	if len(images) > 1 {
-		blocks = append(blocks, profile)
+	blocks := []page.Block{pictures, second}
+	if len(images) == 1 {
+		blocks = []page.Block{append(pictures, second...)}
 	}
 
 	var summary []page.Block
@@ -56,7 +59,7 @@ func (t Tomo) page() page.Page {
 		{Title: "Reconstruction", Blocks: blocks},
 		{Title: "Fit", Blocks: []page.Block{page.Row{
 			t.sinogramMap("Sinogram", "The readings, as line integrals.", t.Scan.Sinograms[t.shown()], page.Scale{Label: "line integral"}),
-			t.sinogramMap("Residual", "The readings minus their fit. It should look like noise. Upright stripes are faults of the detector; "+
+			t.sinogramMap("Residual", "The readings minus their fit. It should look like noise. Upright stripes are columns that were left out; "+
 				"strong curves mean a wrong axis or geometry.", slice.Residual,
 				page.Scale{Label: "residual", Min: -4 * slice.Noise, Max: 4 * slice.Noise, Diverging: true}),
 		}}},
@@ -79,7 +82,8 @@ func (t Tomo) middleRow(m TomoImage, nth int) page.Line {
 func (t Tomo) sinogramMap(title, caption string, values []float32, scale page.Scale) page.Plot {
 	views, columns := len(t.Scan.Angles), t.Scan.Detectors
 	down, across := (views+mostMapCells-1)/mostMapCells, (columns+mostMapCells-1)/mostMapCells
-	cells := page.HeatMap{Left: -0.5, Right: float64(columns) - 0.5, Bottom: -0.5, Top: float64(views) - 0.5, Columns: (columns + across - 1) / across, Scale: scale}
+	right, top := float64(columns)-0.5, float64(views)-0.5
+	cells := page.Raster{X: page.Edges(-0.5, right, (columns+across-1)/across), Y: page.Edges(-0.5, top, (views+down-1)/down), Scale: scale}
 	for view := 0; view < views; view += down {
 		for k := 0; k < columns; k += across {
 			cells.Values = append(cells.Values, float64(values[view*columns+k]))
@@ -89,6 +93,6 @@ func (t Tomo) sinogramMap(title, caption string, values []float32, scale page.Sc
 		caption += fmt.Sprintf(" One reading in %d is shown.", down*across)
 	}
 	return page.Plot{Title: title, Caption: caption, Height: 280, Layers: []page.Layer{cells},
-		X: page.Axis{Label: "detector column", Min: cells.Left, Max: cells.Right, Whole: true},
-		Y: page.Axis{Label: "view", Min: cells.Bottom, Max: cells.Top, Whole: true}}
+		X: page.Axis{Label: "detector column", Min: -0.5, Max: right, Whole: true},
+		Y: page.Axis{Label: "view", Min: -0.5, Max: top, Whole: true}}
 }

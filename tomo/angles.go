@@ -84,6 +84,18 @@ func newCircle(angles []float64, period float64) *circle {
 
 func (c *circle) span() float64 { return c.offsets[len(c.offsets)-1] }
 
+// allAround reports whether the views see every direction.
+func allAround(g linop.Geometry) bool { return newCircle(g.Angles, math.Pi).closed }
+
+// seenRange returns the range of directions that the views stand for, up to π.
+func seenRange(angles []float64) float64 {
+	c := newCircle(angles, math.Pi)
+	if c.closed {
+		return math.Pi
+	}
+	return c.span() + c.step
+}
+
 // coverage weighs the rays of a scan so that each line through the object counts once.
 type coverage struct {
 	*circle

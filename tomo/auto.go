@@ -5,42 +5,39 @@ import (
 	"slices"
 )
 
-// auto is the default method, with a number of levels or with 0.
-func auto(ctx context.Context, data *readings, levelCount int, advance func(share float64)) (Slice, error) {
-	badColumns := data.dropBadColumns()
-	if levelCount > 0 {
-		data.subtractAir()
+// auto is the default method, with a number of levels or with 0. It starts from the neighbour, which may be nil,
+// if that is the better start, and then uses it up.
+func auto(ctx context.Context, data *readings, levelCount int, neighbour *fit, advance func(share float64)) (*fit, error) {
+	var free, bound []stage
+	if neighbour.leadsTo(data) {
+		free = []stage{warmStage(data)}
+	} else {
+		neighbour = nil
+		free, bound = schedule(data, levelCount > 0)
 	}
-	free, bound := schedule(data, levelCount > 0)
 	var total float64
 	for _, s := range slices.Concat(free, bound) {
 		total += s.roundCost() * float64(len(s.rounds))
 	}
 	spend := func(cost float64) { advance(cost / total) }
 
-	f, err := climb(ctx, free, nil, spend)
-	if err != nil {
-		return Slice{}, err
+	f, err := climb(ctx, free, neighbour, nil, spend)
+	if err == nil && levelCount > 0 {
+		f, err = climb(ctx, bound, nil, newMaterials(f.image, f.prior.Precisions(), levelCount), spend)
 	}
-	var found []float64
-	if levelCount > 0 {
-		m := newMaterials(f.image, f.prior.Precisions(), levelCount)
-		if f, err = climb(ctx, bound, m, spend); err != nil {
-			return Slice{}, err
-		}
-		for _, level := range m.set {
-			found = append(found, float64(level))
-		}
+	if err != nil {
+		return nil, err
 	}
 	f.measure()
-	return Slice{Image: f.image, Residual: f.residual, Noise: f.noise.Sigma, Weight: f.prior.Weight,
-		BadColumns: badColumns, Outliers: f.noise.outliers(), Levels: found}, nil
+	return f, nil
 }
 
-// climb runs the stages, each from the image of the one before, and returns the last fit. m may be nil.
-func climb(ctx context.Context, stages []stage, m *materials, spend func(cost float64)) (f *fit, err error) {
+// climb runs the stages, each from the fit before it, and returns the last. The first fit and m may be nil.
+func climb(ctx context.Context, stages []stage, f *fit, m *materials, spend func(cost float64)) (_ *fit, err error) {
 	for _, s := range stages {
-		if f, err = newFit(ctx, s, f); err != nil {
+		if s.warm {
+			f.moveTo(s.data)
+		} else if f, err = newFit(ctx, s, f); err != nil {
 			return nil, err
 		}
 		if m != nil {
@@ -62,4 +59,16 @@ func climb(ctx context.Context, stages []stage, m *materials, spend func(cost fl
 		}
 	}
 	return f, nil
+}
+
+// slice returns what a finished fit has found, in the units of the readings. It shares no memory with the fit.
+func (f *fit) slice() Slice {
+	s := Slice{Image: slices.Clone(f.image), Residual: slices.Clone(f.residual), Noise: f.noise.Sigma, Weight: f.prior.Weight,
+		Outliers: f.noise.outliers(), Rings: f.offsets.size()}
+	if f.materials != nil {
+		for _, level := range f.materials.set {
+			s.Levels = append(s.Levels, float64(level))
+		}
+	}
+	return s
 }

@@ -12,9 +12,6 @@ import (
 	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
-// axisSlices is how many slices of a stack are added up to find the axis.
-const axisSlices = 16
-
 // FindAxis returns the detector column on which the axis of rotation falls. Set it with [Scan.SetAxis].
 //
 // A scan of a full turn sees each line twice, and the axis is where the two readings agree best. Otherwise the centre
@@ -24,34 +21,38 @@ func FindAxis(ctx context.Context, scan *Scan) (column float64, err error) {
 	if err := scan.Check(); err != nil {
 		return 0, err
 	}
-	// A sum of slices is the sinogram of their sum.
-	sum, count := make([]float32, len(scan.Sinograms[0])), min(axisSlices, len(scan.Sinograms))
-	for i := range count {
-		slice := newReadings(scan.Geometry, scan.Sinograms[(2*i+1)*len(scan.Sinograms)/(2*count)])
-		vec.Axpy(sum, float32(slice.unit/float64(count)), slice.values)
+	data, err := scan.Volume().sample(ctx)
+	if err != nil {
+		return 0, err
 	}
-	data := newReadings(scan.Geometry, sum)
-	data.dropBadColumns()
-	data.removeSpikes()
-	turn := newCircle(data.Angles, 2*math.Pi)
+	data.clean()
+	return data.findAxis(ctx)
+}
+
+// clean removes the faults that would mislead the search for the axis.
+func (r *readings) clean() {
+	r.dropBadColumns()
+	r.removeSpikes()
+	r.removeDrift(false)
+}
+
+func (r *readings) findAxis(ctx context.Context) (column float64, err error) {
+	turn := newCircle(r.Angles, 2*math.Pi)
 	found, halfTurn := false, turn.span() >= math.Pi-1.5*turn.step
 	switch {
-	case halfTurn && (turn.span() >= 1.5*math.Pi || data.Fan() || data.truncated()):
-		column, found = data.mirrorCentre(ctx, turn)
-	case !data.truncated():
-		column, found = data.swingCentre()
+	case halfTurn && (turn.span() >= 1.5*math.Pi || r.Fan() || r.truncated()):
+		column, found = r.mirrorCentre(ctx, turn)
+	case !r.truncated():
+		column, found = r.swingCentre()
 	}
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	if !found || !(column >= 0 && column <= float64(scan.Detectors-1)) {
+	if !found || !(column >= 0 && column <= float64(r.Detectors-1)) {
 		return 0, errors.New("the axis cannot be found: that needs an object that stays within the detector, or views over half a turn; give the axis's column")
 	}
 	return column, nil
 }
-
-// SetAxis places the axis of rotation on a detector column, counted from 0.
-func (s *Scan) SetAxis(column float64) { s.AxisOffset = column - float64(s.Detectors-1)/2 }
 
 // removeSpikes replaces the readings that are far from both their neighbours.
 func (r *readings) removeSpikes() {

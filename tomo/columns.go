@@ -7,6 +7,7 @@ import (
 	"github.com/retrodict/retrodict/internal/edge"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/internal/order"
+	"github.com/retrodict/retrodict/linop"
 )
 
 const (
@@ -16,8 +17,9 @@ const (
 	columnViews, leastColumnViews = 64, 8
 )
 
-// dropBadColumns finds the detector columns that stand out from their neighbours in most views, and turns them into gaps.
-// An image would explain them by rings. A true ring shows on both sides of the axis, and is kept.
+// dropBadColumns finds the detector columns that stand out from their neighbours in nearly all views, and turns them into gaps.
+// An image would explain them by rings. A true ring shows on both sides of the axis, and is kept, as is a pore or
+// a wire that the turn hardly moves. Milder faults are left to the [offsets].
 func (r *readings) dropBadColumns() (bad []int) {
 	n := r.Detectors
 	if len(r.Angles) < leastColumnViews || n <= 4*columnReach {
@@ -34,15 +36,26 @@ func (r *readings) dropBadColumns() (bad []int) {
 	}
 	r.fillGaps()
 	excess := r.columnExcess()
-	limit := float32(max(6*edge.Deviation(slices.Clone(excess)), 1.5*r.roughness()))
+	limit := float32(max(6*edge.Deviation(slices.Clone(excess)), 3*r.roughness()))
+	travel := leastTravel(r.Geometry)
 	for k, e := range excess {
-		if vec.Abs(e) > limit && (!mirrored(excess, k, r.Axis(), limit) || r.stuck(k)) {
+		if vec.Abs(e) > limit && (travel[k] > columnReach && !mirrored(excess, k, r.Axis(), limit) || vec.Abs(e) > airShare && r.stuck(k)) {
 			drop(k)
 		}
 	}
 	r.fillGaps()
 	slices.Sort(bad)
 	return slices.Compact(bad)
+}
+
+// leastTravel returns, for each column, the least distance in columns that a point's shadow moves from it during the scan.
+// A stripe that is narrower than that is no part of the object.
+func leastTravel(g linop.Geometry) []float64 {
+	travel, share := make([]float64, g.Detectors), 1-math.Cos(seenRange(g.Angles)/2)
+	for k := range travel {
+		travel[k] = share * math.Abs(float64(k)-g.Axis())
+	}
+	return travel
 }
 
 // deadBands returns the runs of columns, however wide, that hold one number in all views and break off from the
@@ -79,7 +92,7 @@ func (r *readings) deadBands() (dead []int) {
 	return dead
 }
 
-// columnExcess returns the median, over the views, of each column's excess over the median of those around it.
+// columnExcess returns the excess over the median of its neighbours that each column has in nine views out of ten.
 func (r *readings) columnExcess() []float32 {
 	n, views := r.Detectors, sortedViews(r.Angles)
 	excess, samples := make([]float32, n), make([]float32, min(columnViews, len(views)))
@@ -97,17 +110,13 @@ func (r *readings) columnExcess() []float32 {
 				samples[i] -= min(max(samples[i], -2*slope), 2*slope)
 			}
 		}
-		excess[k] = order.Quantile(samples, 0.5)
+		excess[k] = min(max(0, order.Quantile(samples, 0.1)), order.Quantile(samples, 0.9))
 	}
 	return excess
 }
 
 // mirrored reports whether a like excess lies as far from the axis on its other side.
 func mirrored(excess []float32, column int, axis float64, limit float32) bool {
-	// Matter adds attenuation, so a dip at the axis, which is its own mirror, is a fault.
-	if math.Abs(float64(column)-axis) <= 1 && excess[column] < 0 {
-		return false
-	}
 	mirror := int(math.Round(2*axis)) - column
 	for k := max(0, mirror-1); k <= min(len(excess)-1, mirror+1); k++ {
 		if ratio := excess[k] / excess[column]; ratio > 0.25 && ratio < 4 && vec.Abs(excess[k]) > limit/4 {

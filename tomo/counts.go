@@ -3,6 +3,8 @@ package tomo
 import (
 	"fmt"
 	"math"
+
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
 // LineIntegrals turns the raw counts of one slice, with one row a view, into −log((counts − dark)/(flat − dark)).
@@ -24,7 +26,7 @@ func LineIntegrals(counts, dark, flat []float32) ([]float32, error) {
 		k := i % n
 		transmission := (float64(count) - float64(dark[k])) / (float64(flat[k]) - float64(dark[k]))
 		switch {
-		case !(flat[k] > dark[k]) || !finite(count) || !finite(flat[k]-dark[k]):
+		case !(flat[k] > dark[k]) || !finite.Is(count) || !finite.Is(flat[k]-dark[k]):
 			integrals[i] = float32(math.NaN())
 		case transmission <= 0:
 			integrals[i] = float32(math.Inf(1))

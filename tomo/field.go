@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/linop"
 )
 
@@ -25,28 +24,17 @@ func (r *readings) widenToObject(ctx context.Context) error {
 	}
 	narrow, wide := pyramid(r, trialSize), pyramid(&wider, 1)
 	if len(wide) >= len(narrow) {
-		narrowMisfit, err := trialMisfit(ctx, narrow[0])
+		narrowMisfit, err := trialMisfit(ctx, r, narrow[0].Size)
 		if err != nil {
 			return err
 		}
-		wideMisfit, err := trialMisfit(ctx, wide[len(wide)-len(narrow)])
+		wideMisfit, err := trialMisfit(ctx, &wider, wide[len(wide)-len(narrow)].Size)
 		if err != nil || narrowMisfit < trialMargin*wideMisfit {
 			return err
 		}
 	}
 	r.Geometry = wider.Geometry
 	return nil
-}
-
-func trialMisfit(ctx context.Context, data *readings) (float64, error) {
-	trial := *data
-	f, err := climb(ctx, []stage{freeStage(&trial, usualSteps, usualTolerance, false)}, nil, func(float64) {})
-	if err != nil {
-		return 0, err
-	}
-	// Weighted by the noise model, so that bad readings do not decide.
-	vec.Mul(f.weighted, f.residual, f.noise.Weights)
-	return f.noise.Sigma * math.Sqrt(vec.Dot(f.weighted, f.residual)), nil
 }
 
 // holdingObject returns the geometry of an image that holds the object's shadow, as far as the source and a bound on the

@@ -20,12 +20,18 @@ type fit struct {
 	// materials and hardening are nil unless the object has few levels.
 	materials *materials
 	hardening *hardening
-	solver    linop.CG[float32]
+	// offsets is nil where none are learned.
+	offsets *offsets
+	// toeplitz is nil where the products are exact.
+	toeplitz *toeplitz
+	solver   linop.CG[float32]
 	// atOrigin says that the solver's next product is that of its start, which is zero.
 	atOrigin bool
-	// doubt is the deviation of a pixel if all others were known.
-	doubt    float64
-	firmness float64
+	// pixelNoise is the deviation of a pixel if all others were known.
+	pixelNoise float64
+	priorScale float64
+	// coldMisfit is the misfit of the first image on this grid, in the user's units.
+	coldMisfit float64
 
 	image, previous, force, step, inverseDiagonal []float32
 	residual, weighted                            []float32
@@ -38,13 +44,16 @@ func newFit(ctx context.Context, s stage, coarser *fit) (*fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fit{data: data, firmness: s.firmness, projector: projector, noise: newNoise(data), prior: contour.NewPrior(data.Size, data.Size),
+	f := &fit{data: data, priorScale: s.priorScale, projector: projector, noise: newNoise(data), prior: contour.NewPrior(data.Size, data.Size),
 		residual: make([]float32, len(data.values)), weighted: make([]float32, len(data.values))}
 	for _, field := range []*[]float32{&f.image, &f.previous, &f.force, &f.step, &f.inverseDiagonal} {
 		*field = make([]float32, data.Size*data.Size)
 	}
 	f.solver = linop.CG[float32]{Apply: f.product, MaxIterations: s.steps,
 		Precondition: func(dst, r []float32) { vec.Mul(dst, r, f.inverseDiagonal) }}
+	if f.toeplitz = newToeplitz(data.Geometry); !s.trial {
+		f.offsets = newOffsets(data)
+	}
 	if coarser != nil {
 		enlarge(f.image, data.Size, coarser.image, coarser.data.Size)
 	}
@@ -54,6 +63,10 @@ func newFit(ctx context.Context, s stage, coarser *fit) (*fit, error) {
 // bind makes the image prefer the levels of m.
 func (f *fit) bind(m *materials) {
 	f.materials, f.hardening, m.waiting = m, newHardening(f.data), settlingRounds
+	// The hardening is no convolution. In limited views, the misfit of levels that are still wrong would pass for offsets.
+	if f.toeplitz = nil; !allAround(f.data.Geometry) {
+		f.offsets = nil
+	}
 	if f.data.freeNoise > 0 {
 		// The misfit under wrong levels is no noise. Taken for noise, it would hide that they are wrong.
 		f.noise.most = 2 * f.data.freeNoise
@@ -70,7 +83,13 @@ func (f *fit) ceiling() float32 {
 // measure updates the residual.
 func (f *fit) measure() {
 	f.projector.Apply(f.residual, f.image)
+	if f.toeplitz != nil && !f.toeplitz.calibrate(f.image, f.residual, f.noise.Trust, f.force) {
+		f.toeplitz = nil
+		copy(f.previous, f.image)
+		f.projector.Apply(f.residual, f.image)
+	}
 	vec.Sub(f.residual, f.data.values, f.residual)
+	f.offsets.shift(f.residual, -1)
 	// On coarser grids a free β also takes up the misfit of levels that are still wrong, which lets the shapes form.
 	if f.data.finest() {
 		f.hardening.detect(f.residual)
@@ -78,15 +97,34 @@ func (f *fit) measure() {
 	f.hardening.remove(f.residual)
 }
 
+// weightedMisfit is the size of the residual, in which bad readings have little say.
+func (f *fit) weightedMisfit() float64 {
+	vec.Mul(f.weighted, f.residual, f.noise.Weights)
+	return f.noise.Sigma * math.Sqrt(vec.Dot(f.weighted, f.residual))
+}
+
 // improve runs one round, and returns the length of its step, as a share of the image's.
 func (f *fit) improve(ctx context.Context, r round) (change float64, err error) {
 	extrapolate(f.image, f.previous, r.momentum, f.ceiling())
 	f.measure()
+	if f.coldMisfit == 0 {
+		f.coldMisfit = f.data.rootMeanSquare(f.residual) * f.data.unit
+	}
 	f.noise.learn(f.data.values, f.residual, r.trend)
 	f.noise.weigh(f.residual, r.strict)
+	if r.trend {
+		f.noise.learnColour(f.data, f.residual)
+		if f.toeplitz != nil {
+			f.toeplitz.weigh(f.projector, f.noise.Trust, f.data.observed)
+		}
+	}
+	// The weights came from the residual without the offsets, which are now found anew.
+	f.offsets.shift(f.residual, 1)
+	f.offsets.learn(f.residual, f.noise.Weights)
+	f.offsets.remove(f.residual, f.noise.Weights)
 	f.hardening.reweigh(f.noise.Weights)
 	f.hardening.remove(f.residual)
-	f.learnPrior()
+	f.learnPrior(r.loose)
 
 	vec.Mul(f.weighted, f.residual, f.noise.Weights)
 	f.projector.Adjoint(f.force, f.weighted)
@@ -94,7 +132,7 @@ func (f *fit) improve(ctx context.Context, r round) (change float64, err error) 
 	clear(resistance)
 	f.prior.AddProduct(resistance, f.image)
 	// The data couple each pixel to many, so their diagonal understates them.
-	stiffness := 4 / (f.doubt * f.doubt)
+	stiffness := 4 / (f.pixelNoise * f.pixelNoise)
 	if f.materials != nil {
 		f.materials.learn(f.image, f.force, resistance, f.prior.Precisions())
 		stiffness += f.materials.attract(f.force, f.image, r.pull*f.prior.Weight)
@@ -117,24 +155,27 @@ func (f *fit) improve(ctx context.Context, r round) (change float64, err error) 
 	return change, err
 }
 
-// learnPrior sets the weight of total variation from the noise and the image. One over the doubt of a pixel just flattens
+// learnPrior sets the weight of total variation from the noise and the image. One over the noise of a pixel just flattens
 // what noise alone would raise. The prior's own estimate, one over the image's mean slope, has a quarter of the say.
 // The evidence and generalised cross-validation both choose a weight several times too small, and leave noise in the image.
-func (f *fit) learnPrior() {
-	// usualSlope is the mean slope, in doubts, at which the two agree. Slopes below flat, in doubts too, count as none.
-	const usualSlope = 0.2
+func (f *fit) learnPrior(loose bool) {
+	// usualSlope is the mean slope, in units of that noise, at which the two agree. Slopes below flat, in those units too, count as none.
+	// Noise alone leaves slopes up to about noiseSlope.
+	const usualSlope, noiseSlope = 0.2, 0.1
 	flat := 0.004
-	f.doubt = f.noise.Sigma / math.Sqrt(f.data.exposure())
-	f.prior.Weight = f.firmness / f.doubt
+	f.pixelNoise = f.noise.Sigma / math.Sqrt(f.data.exposure())
+	f.prior.Weight = f.priorScale / f.pixelNoise
 	if f.materials == nil {
 		down := f.step[f.data.Size:]
 		vec.Sub(down, f.image[f.data.Size:], f.image)
-		slope := sumOfLengths(down, f.image, f.image[1:]) / float64(len(f.image)) / f.doubt
-		f.prior.Weight *= math.Pow(min(max(usualSlope/slope, 0.1), 10), 0.25)
-	} else if !f.data.finest() {
+		slope := sumOfLengths(down, f.image, f.image[1:]) / float64(len(f.image)) / f.pixelNoise
+		f.prior.Weight *= math.Pow(min(max(usualSlope/slope, 0.1), 10), 0.25) * f.noise.colour
+		f.prior.Faint = noiseSlope * f.pixelNoise * f.noise.colour
+	}
+	if loose || f.materials != nil && !f.data.finest() {
 		flat = 0.05 // Shapes that are still moving must not freeze.
 	}
-	f.prior.Adapt(f.image, math.Pow(flat*f.doubt, -2))
+	f.prior.Adapt(f.image, math.Pow(flat*f.pixelNoise, -2))
 }
 
 // solve sets step to the response to force.
@@ -151,10 +192,15 @@ func (f *fit) product(dst, u []float32) {
 		clear(dst)
 		return
 	}
-	f.projector.Apply(f.weighted, u)
-	f.hardening.remove(f.weighted)
-	vec.Mul(f.weighted, f.weighted, f.noise.Weights)
-	f.projector.Adjoint(dst, f.weighted)
+	if f.toeplitz != nil {
+		f.toeplitz.apply(dst, u, 1/(f.noise.Sigma*f.noise.Sigma))
+	} else {
+		f.projector.Apply(f.weighted, u)
+		f.offsets.project(f.weighted, f.noise.Weights)
+		f.hardening.remove(f.weighted)
+		vec.Mul(f.weighted, f.weighted, f.noise.Weights)
+		f.projector.Adjoint(dst, f.weighted)
+	}
 	f.prior.AddProduct(dst, u)
 	if f.materials != nil {
 		vec.Axpy(dst, f.materials.precision, u)

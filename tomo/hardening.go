@@ -52,22 +52,3 @@ func (h *hardening) remove(residual []float32) {
 		vec.Axpy(residual, float32(-vec.Dot(h.probe, residual)), h.bend)
 	}
 }
-
-// subtractAir shifts the readings so that the rays through air read 0, which a drift of the source or scatter
-// upsets. It needs such rays at the ends of the detector.
-func (r *readings) subtractAir() {
-	n := r.Detectors
-	var ends []float32
-	for view := range r.Angles {
-		for k := range min(n, 2) {
-			for _, v := range []float32{r.values[view*n+k], r.values[view*n+n-1-k]} {
-				if vec.Abs(v) < airShare {
-					ends = append(ends, v)
-				}
-			}
-		}
-	}
-	if len(ends) >= len(r.Angles) {
-		vec.Shift(r.values, -quantile(ends, 0.5), r.values)
-	}
-}

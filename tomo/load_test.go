@@ -99,7 +99,7 @@ func TestLoadNamesTheCause(t *testing.T) {
 		"a frame of the scan":    {Sinogram: sinogram, Flat: saved(t, index, 19)},
 		"one row a view":         {Sinogram: saved(t, index, 20)},
 		"colour picture":         {Sinogram: saved(t, index, 20, 20, 3)},
-		"--stack":                {Sinogram: saved(t, index, 12, 20, 5)},
+		"first two axes":         {Sinogram: saved(t, index, 12, 20, 5)},
 	} {
 		if _, err := tomo.Load(t.Context(), files); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -25,13 +25,15 @@ type noise struct {
 	scale, scaled []float32
 	// fitted is the share of the readings' degrees of freedom that the image has absorbed.
 	fitted float64
+	// colour is the factor by which the correlation of neighbouring columns raises the noise of their mean.
+	colour float64
 	// most bounds Sigma.
 	most float64
 }
 
 func newNoise(data *readings) *noise {
 	n := len(data.values)
-	e := &noise{Noise: edge.NewNoise(n, 1), observed: data.observed, scale: make([]float32, n), scaled: make([]float32, n), most: math.Inf(1)}
+	e := &noise{Noise: edge.NewNoise(n, 1), observed: data.observed, scale: make([]float32, n), scaled: make([]float32, n), colour: 1, most: math.Inf(1)}
 	vec.Fill(e.scale, 1)
 	copy(e.Trust, e.observed)
 	e.Dof = noiseDof
@@ -73,6 +75,25 @@ func (e *noise) learn(values, residual []float32, trend bool) {
 	for i, v := range values {
 		e.scale[i] = float32(min(max(math.Exp(growth*float64(rays[n/2].fit-v+residual[i])), 1.0/noiseSpread), noiseSpread))
 		e.Trust[i] = e.observed[i] * e.scale[i] * e.scale[i]
+	}
+}
+
+// learnColour measures the correlation that a scintillator or a resampling gives neighbouring columns. Taken for white,
+// such noise would pass for fine structure. What the image misses hardly changes from a view to the next, and cancels.
+func (e *noise) learnColour(data *readings, residual []float32) {
+	n, views := data.Detectors, sortedViews(data.Angles)
+	var singles, triples []float32
+	for i, step := 0, sampleStep(len(residual)); i < len(residual)-n; i += step {
+		if k := i % n; k > 0 && k < n-1 {
+			a, b := views[i/n]*n+k, views[i/n+1]*n+k
+			if data.values[a] > airShare && e.observed[a]*e.observed[b] > 0 {
+				single := residual[a] - residual[b]
+				singles, triples = append(singles, single), append(triples, single+residual[a-1]-residual[b-1]+residual[a+1]-residual[b+1])
+			}
+		}
+	}
+	if single := edge.Deviation(singles); single > leastNoise {
+		e.colour = min(max(1, edge.Deviation(triples)/single/math.Sqrt(3)-3/math.Sqrt(float64(len(singles)))), math.Sqrt(3))
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // White returns a positive attenuation to show as white: the image's highest, unless a few specks would leave the rest dark.
 func White(image []float32) float32 {
 	peak := slices.Max(image)
-	if peak <= 0 {
+	if !(peak > 0) {
 		return 1
 	}
 	return min(peak, max(peak/4, 1.25*quantile(image, 0.998)))

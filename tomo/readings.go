@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/retrodict/retrodict/internal/edge"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/linop"
@@ -36,13 +37,13 @@ func newReadings(g linop.Geometry, sinogram []float32) *readings {
 	r.Pitch, r.SourceToAxis, r.SourceToDetector, r.Pixel = g.Pitch/g.Pixel, g.SourceToAxis/g.Pixel, g.SourceToDetector/g.Pixel, 1
 	sizes := make([]float32, 0, len(sinogram))
 	for _, v := range sinogram {
-		if finite(v) && v != 0 {
+		if finite.Is(v) && v != 0 {
 			sizes = append(sizes, vec.Abs(v))
 		}
 	}
 	r.unit = cmp.Or(float64(quantile(sizes, 0.9)), 1)
 	for i, v := range sinogram {
-		if finite(v) {
+		if finite.Is(v) {
 			const absurd = 1e5
 			r.values[i], r.observed[i] = float32(min(max(float64(v)/r.unit, -absurd), absurd)), 1
 		}
@@ -50,6 +51,8 @@ func newReadings(g linop.Geometry, sinogram []float32) *readings {
 	r.fillGaps()
 	return r
 }
+
+func (r *readings) view(i int) []float32 { return r.values[i*r.Detectors:][:r.Detectors] }
 
 func (r *readings) fillGaps() {
 	n := r.Detectors

@@ -1,7 +1,5 @@
 package tomo
 
-import "math"
-
 const (
 	// coarsestSize bounds the first grid of the default method, and levelsSize that on which levels first act.
 	coarsestSize, levelsSize = 40, 90
@@ -18,10 +16,12 @@ type stage struct {
 	data   *readings
 	rounds []round
 	steps  int
-	// firmness scales the weight of the prior.
-	firmness float64
+	// priorScale scales the weight of the prior.
+	priorScale float64
 	// tolerance ends the stage early: after a strict round whose step is at most this share of the image.
 	tolerance float64
+	// warm continues from the neighbouring slice. trial learns no column offsets, which would hide a wrong geometry.
+	warm, trial bool
 }
 
 // round is one entry of a schedule.
@@ -30,6 +30,8 @@ type round struct {
 	momentum float32
 	// trend and strict are passed to the noise; probe counts the image's degrees of freedom afterwards.
 	trend, strict, probe bool
+	// loose lets new edges form on plateaus.
+	loose bool
 	// pull, from 0 to 1, is the strength of the preference for levels.
 	pull float64
 }
@@ -40,7 +42,7 @@ const mostMomentum = 0.85
 // fine ones. The coarse ones settle, cheaply, the broad shapes that few or limited views determine only weakly.
 func schedule(data *readings, withLevels bool) (free, bound []stage) {
 	grids, steps, tolerance := pyramid(data, coarsestSize), usualSteps, usualTolerance
-	if !withLevels && !newCircle(data.Angles, math.Pi).closed {
+	if !withLevels && !allAround(data.Geometry) {
 		steps, tolerance = wedgeSteps, wedgeTolerance
 	}
 	for i, grid := range grids {
@@ -56,9 +58,9 @@ func schedule(data *readings, withLevels bool) (free, bound []stage) {
 
 func freeStage(data *readings, steps int, tolerance float64, finest bool) stage {
 	// A coarse grid leaves detail in the residual, which passes for noise. A milder prior keeps that from feeding on itself.
-	s := stage{data: data, rounds: make([]round, 50), steps: steps, firmness: 0.75, tolerance: tolerance}
+	s := stage{data: data, rounds: make([]round, 50), steps: steps, priorScale: 0.75, tolerance: tolerance}
 	if finest {
-		s.rounds, s.firmness = s.rounds[:30], 1
+		s.rounds, s.priorScale = s.rounds[:30], 1
 	}
 	for i := range s.rounds {
 		s.rounds[i] = round{trend: i == 3, probe: finest && i == 2, strict: i >= 4}
@@ -69,11 +71,25 @@ func freeStage(data *readings, steps int, tolerance float64, finest bool) stage 
 	return s
 }
 
+// warmStage is the only one for a slice that starts from its neighbour, whose noise it inherits.
+func warmStage(data *readings) stage {
+	tolerance := usualTolerance
+	if !allAround(data.Geometry) {
+		tolerance = wedgeTolerance
+	}
+	s := freeStage(data, usualSteps, tolerance, true)
+	s.warm = true
+	for i, r := range s.rounds {
+		s.rounds[i] = round{momentum: r.momentum, loose: i == 0, strict: i >= 2}
+	}
+	return s
+}
+
 // boundStage takes the number of coarser bound stages. On each grid the pull starts from nothing, so that
 // the shapes can mend what a coarser one got wrong.
 func boundStage(data *readings, height int) stage {
 	count := max(10, 60>>max(0, height-1))
-	s := stage{data: data, rounds: make([]round, count), steps: usualSteps, firmness: 0.6}
+	s := stage{data: data, rounds: make([]round, count), steps: usualSteps, priorScale: 0.6}
 	if data.Size <= 2*levelsSize {
 		s.steps = wedgeSteps
 	}

@@ -2,19 +2,18 @@
 //
 // [Reconstruct] takes a [Scan], which holds a geometry and sinograms of line integrals. [Load] reads one from files,
 // and turns raw counts into line integrals. [FindAxis] finds the axis of rotation.
+//
+// For a [Volume] too large to hold, [Open], [Align] and [Stream] do the same slice by slice.
 package tomo
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
-	"sync"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/internal/kernel/vec"
-	"github.com/retrodict/retrodict/internal/parallel"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/linop"
 )
 
@@ -60,12 +59,21 @@ func (s *Scan) Check() error {
 		return fmt.Errorf("the scan has %d slices; at this size it must have from 1 to %d", len(s.Sinograms), maxVoxels/(s.Size*s.Size))
 	}
 	for i, sinogram := range s.Sinograms {
-		if len(sinogram) != len(s.Angles)*s.Detectors {
-			return fmt.Errorf("sinogram %d has %d readings, not %d views of %d", i, len(sinogram), len(s.Angles), s.Detectors)
+		if err := checkLength(s.Geometry, sinogram, i); err != nil {
+			return err
 		}
-		if !slices.ContainsFunc(sinogram, finite) {
-			return fmt.Errorf("sinogram %d has no usable reading: all are NaN or infinite, or the flat field is nowhere above the dark", i)
+		if !slices.ContainsFunc(sinogram, finite.Is) {
+			return fmt.Errorf("sinogram %d has %s", i, noReadingCause)
 		}
+	}
+	return nil
+}
+
+const noReadingCause = "no usable reading: all are NaN or infinite, or the flat field is nowhere above the dark"
+
+func checkLength(g linop.Geometry, sinogram []float32, index int) error {
+	if len(sinogram) != len(g.Angles)*g.Detectors {
+		return fmt.Errorf("sinogram %d has %d readings, not %d views of %d", index, len(sinogram), len(g.Angles), g.Detectors)
 	}
 	return nil
 }
@@ -76,6 +84,8 @@ type Options struct {
 	Method Method
 	// Levels, if not 0, says that the object consists of so many materials, air included. It needs [Auto].
 	Levels int
+	// Deviation asks for [Slice.Deviation], which takes about two more reconstructions. It needs [Auto].
+	Deviation bool
 	// Progress, if set, is told what share of the work, from 0 to 1, is done. Calls never overlap.
 	Progress func(done float64)
 }
@@ -90,6 +100,8 @@ func (o Options) Check() error {
 		return fmt.Errorf("the number of levels is %d; it counts air too, and must be from 2 to %d", o.Levels, MaxLevels)
 	case o.Levels != 0 && method != Auto:
 		return fmt.Errorf("levels need the method %s, not %s", Auto, method)
+	case o.Deviation && method != Auto:
+		return fmt.Errorf("the deviation needs the method %s, not %s", Auto, method)
 	}
 	return nil
 }
@@ -105,6 +117,8 @@ type Result struct {
 type Slice struct {
 	// Image is the attenuation per unit of length, row by row from the top.
 	Image []float32
+	// Deviation is the standard deviation of each pixel's error, if [Options.Deviation] was set.
+	Deviation []float32
 	// Residual is each reading minus its fit. It is NaN where the reading is missing.
 	Residual []float32
 	// Noise is the standard deviation of a typical reading through the object, and Misfit the root mean square of Residual.
@@ -115,110 +129,29 @@ type Slice struct {
 	// lost more than three quarters of their weight.
 	BadColumns []int
 	Outliers   int
+	// Rings is the root mean square of the offsets that were learned for the detector's columns, and taken from the readings.
+	Rings float64
 	// Levels has the learned attenuation of each material, rising from air's 0, if [Options.Levels] was set.
 	Levels []float64
+
+	warnings []retrodict.Warning
 }
 
-// Reconstruct returns an image for each of the scan's sinograms. Nil options mean the defaults.
+// Reconstruct returns an image for each of the scan's sinograms, on the scan's geometry as it stands. Nil options mean
+// the defaults. [Stream] does the same without holding all slices.
 func Reconstruct(ctx context.Context, scan *Scan, options *Options) (*Result, error) {
-	if options == nil {
-		options = &Options{}
-	}
-	if err := cmp.Or(options.Check(), scan.Check()); err != nil {
-		return nil, err
-	}
-	count := len(scan.Sinograms)
-	result := &Result{Method: cmp.Or(options.Method, Auto), Slices: make([]Slice, count)}
-	failures, doubts, wrongSign := make([]error, count), make([][]retrodict.Warning, count), make([]bool, count)
-	var reporting sync.Mutex
-	var done float64
-	advance := func(share float64) {
-		if options.Progress != nil {
-			reporting.Lock()
-			defer reporting.Unlock()
-			done += share / float64(count)
-			options.Progress(min(1, done))
-		}
-	}
-	parallel.For(count, func(_, i int) {
-		if failures[i] = ctx.Err(); failures[i] != nil {
-			return
-		}
-		data := newReadings(scan.Geometry, scan.Sinograms[i])
-		wrongSign[i] = data.wrongSign()
-		if result.Slices[i], failures[i] = reconstructSlice(ctx, data, result.Method, options.Levels, advance); failures[i] == nil {
-			doubts[i] = data.doubts(result.Method, &result.Slices[i])
-			result.Slices[i].restoreUnits(scan.Sinograms[i], data.unit, scan.Pixel, result.Method)
-		}
-	})
-	if err := cmp.Or(ctx.Err(), cmp.Or(failures...)); err != nil {
-		return nil, err
-	}
-	// A few slices of a stack may hold only air, and dip below zero.
-	if result.Method == Auto && !slices.Contains(wrongSign, false) {
-		return nil, fmt.Errorf("%s, or the method %s if the image may be negative", negativeCause, FBP)
-	}
-	for _, warning := range slices.Concat(doubts...) {
-		if !slices.ContainsFunc(result.Warnings, func(w retrodict.Warning) bool { return w.Code == warning.Code }) {
-			result.Warnings = append(result.Warnings, warning)
-		}
-	}
-	return result, nil
-}
-
-// reconstructSlice works in the units of the readings. It tells advance each share of its work as it is done.
-func reconstructSlice(ctx context.Context, data *readings, method Method, levels int, advance func(share float64)) (slice Slice, err error) {
-	if method == FBP {
-		defer advance(1)
-		return filteredBackProjection(ctx, data)
-	}
-	size := data.Size
-	if err := data.widenToObject(ctx); err != nil {
-		return Slice{}, err
-	}
-	if method == Tikhonov {
-		slice, err = tikhonov(ctx, data, advance)
-	} else {
-		slice, err = auto(ctx, data, levels, advance)
-	}
-	if err == nil {
-		slice.Image = crop(slice.Image, data.Size, size)
-	}
-	return slice, err
-}
-
-// restoreUnits takes a slice from the units of the readings to the user's.
-func (s *Slice) restoreUnits(sinogram []float32, unit, pixel float64, method Method) {
-	vec.Scale(s.Image, float32(unit/pixel), s.Image)
-	for i := range s.Levels {
-		s.Levels[i] *= unit / pixel
-	}
-	s.Noise *= unit
-	if method == Tikhonov {
-		s.Weight *= pixel * pixel
-	} else {
-		s.Weight *= pixel / unit
-	}
-	var squares, count float64
-	for i, reading := range sinogram {
-		residual := float64(s.Residual[i]) * unit
-		if finite(reading) {
-			squares, count = squares+residual*residual, count+1
-		} else {
-			residual = math.NaN()
-		}
-		s.Residual[i] = float32(residual)
-	}
-	s.Misfit = math.Sqrt(squares / count)
-}
-
-func finite(v float32) bool { return v-v == 0 }
-
-func newProjector(ctx context.Context, g linop.Geometry) (*linop.Projector, error) {
-	projector, err := linop.NewProjector(g)
+	options = cmp.Or(options, &Options{})
+	err := cmp.Or(options.Check(), scan.Check())
 	if err != nil {
 		return nil, err
 	}
-	projector.Interrupt = ctx.Done()
-	return projector, ctx.Err()
+	result := &Result{Method: cmp.Or(options.Method, Auto)}
+	result.Warnings, err = Stream(ctx, scan.Volume(), 0, len(scan.Sinograms), options, func(_ int, _ []float32, slice Slice) error {
+		result.Slices = append(result.Slices, slice)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
 }

@@ -114,7 +114,7 @@ func TestUnitsAndOrderOfViewsDoNotMatter(t *testing.T) {
 	}
 }
 
-func TestStacksAreTheirSlicesOnAnyThreads(t *testing.T) {
+func TestStacksAreTheSameOnAnyThreads(t *testing.T) {
 	first, second := simulate(phantom.Head(1), 10), simulate(phantom.Head(2), 10)
 	stack, before := tomo.NewScan(10, size, first.Sinograms[0], second.Sinograms[0]), slices.Clone(second.Sinograms[0])
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
@@ -124,8 +124,8 @@ func TestStacksAreTheirSlicesOnAnyThreads(t *testing.T) {
 		t.Fatal(err)
 	}
 	runtime.GOMAXPROCS(1)
-	if !slices.Equal(result.Slices[1].Image, reconstruct(t, second, tomo.Options{}).Image) {
-		t.Error("a slice of the stack differs from the slice alone")
+	if again, err := tomo.Reconstruct(t.Context(), stack, nil); err != nil || !slices.Equal(result.Slices[1].Image, again.Slices[1].Image) {
+		t.Errorf("one thread gives another image, or %v", err)
 	}
 	if math.Abs(done-1) > 1e-9 || !slices.Equal(before, second.Sinograms[0]) {
 		t.Errorf("the progress ended at %g, or the input changed", done)
@@ -196,7 +196,7 @@ func TestLevelsFillInLimitedViews(t *testing.T) {
 	}
 	hardened := reconstruct(t, scan, tomo.Options{Levels: 2})
 	if vec.Scale(hardened.Image, float32(1/hardened.Levels[1]), hardened.Image); decibels(hardened.Image, truth) < decibels(free.Image, truth)+2 {
-		t.Errorf("with a hardened beam, %.1f dB", decibels(hardened.Image, truth))
+		t.Errorf("with a hardened beam, %.1f dB against %.1f", decibels(hardened.Image, truth), decibels(free.Image, truth))
 	}
 }
 
@@ -245,7 +245,7 @@ func TestWrongSignIsRefusedUnlessTheMethodAllowsIt(t *testing.T) {
 	}
 }
 
-func TestDoubtsNameTheCause(t *testing.T) {
+func TestWarningsNameTheCause(t *testing.T) {
 	head := phantom.Head(1)
 	transposed, counts, wrong := simulate(head, size), simulate(head, 30), simulate(head[2:], 60, over(360))
 	for i, v := range slices.Clone(transposed.Sinograms[0]) {

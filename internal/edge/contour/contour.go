@@ -19,6 +19,10 @@ var reaches = [...]int{1, 2, 3}
 // top left pixel, and its gradient is the pair of differences along its falling and its rising diagonal.
 type Prior struct {
 	*edge.Prior
+	// Faint, if positive, doubles the weight of total variation where the gradients around a pixel are well below it.
+	// Otherwise the contours that noise draws on a plateau would be followed, and grow into worms.
+	Faint float64
+
 	width, cells int
 	// The arrays of cells have a margin of zeros on both sides, which the smoothing and the border pixels read.
 	margin                 int
@@ -59,6 +63,16 @@ func (p *Prior) Adapt(u []float32, certainty float64) {
 			smooth(p.at(p.down, 0), p.at(field, -reach), p.at(field, 0), p.at(field, reach))
 			smooth(p.at(field, 0), p.at(p.down, -reach*w), p.at(p.down, 0), p.at(p.down, reach*w))
 		}
+	}
+	if p.Faint > 0 {
+		// A cell's two diagonal differences have twice the squared gradient between them.
+		factors, squares := p.at(p.down, 0), p.at(p.up, 0)
+		vec.Fill(squares, float32(2*p.Faint*p.Faint))
+		vec.Add(factors, falling, rising)
+		vec.Add(factors, factors, squares)
+		vec.Div(factors, squares, factors)
+		vec.Shift(factors, 1, factors)
+		p.Modulate(factors)
 	}
 	orient(falling, mixed, rising, p.inside, u, u[1:], u[w:], u[w+1:], float32(strength*p.Weight), float32(1/certainty), slack)
 }

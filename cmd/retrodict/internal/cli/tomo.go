@@ -3,19 +3,17 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/format/npy"
-	"github.com/retrodict/retrodict/format/picture"
-	"github.com/retrodict/retrodict/release"
+	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/report"
 	"github.com/retrodict/retrodict/tomo"
 )
@@ -33,12 +31,14 @@ type tomoSettings struct {
 	Size   int       `json:"size,omitempty"`
 	Method string    `json:"method"`
 	Levels int       `json:"levels,omitempty"`
+	Slices string    `json:"slices,omitempty"`
 }
 
 type tomoFlags struct {
 	outputFlags
 	tomoSettings
-	out, report string
+	out, deviation, report string
+	join                   bool
 }
 
 func newTomoCommand() *cobra.Command {
@@ -48,8 +48,9 @@ func newTomoCommand() *cobra.Command {
 		Short: "Reconstruct slices from few, limited or noisy views",
 		Long: `Reconstruct slices from a sinogram, which has one row a view, or from a stack of them.
 
-The default finds a non-negative image with sharp edges. It learns the noise and the weight of its prior,
-and leaves out bad detector pixels. An APS Data Exchange file needs no flags but --out.
+The default finds a non-negative image with sharp edges. It learns the noise, the weight of its prior, the axis
+and the faults of the detector. An APS Data Exchange file needs no flags but --out. A stack is read and written a few
+slices at a time, and its parts, made with --slices, equal those of a single run.
 
 x points right and y up, and a parallel view at θ measures along s = x cos θ + y sin θ. The source of a fan
 is at (sin θ, −cos θ)·SOURCE_TO_AXIS. All lengths are in one unit, and the image is in attenuation per that unit.`,
@@ -57,15 +58,30 @@ is at (sin θ, −cos θ)·SOURCE_TO_AXIS. All lengths are in one unit, and the 
   retrodict tomo scan.h5 --out slices.tif --report scan.html
   retrodict tomo counts.tif --dark dark.tif --flat flat.tif --angles-deg 0:360:720 --axis auto --out slices.npy
   retrodict tomo part.mat:sinogram --angles-deg part.mat:angles --fan 400,550 --detector-pitch 0.2 \
-      --pixel 0.15 --size 512 --levels 2 --out part.tif`,
-		Args: arguments(1, 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+      --pixel 0.15 --size 512 --levels 2 --out part.tif
+  retrodict tomo scan.h5 --slices 0:200 --out top.npy --deviation top-error.npy
+  retrodict tomo --join top.npy bottom.npy --out volume.tif`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if f.join {
+				return arguments(1, math.MaxInt)(cmd, args)
+			}
+			return arguments(1, 1)(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if f.join {
+				return f.runJoin(cmd, args)
+			}
+			return f.run(cmd, args[0])
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.out, "out", "", "write the image to `FILE`: .npy, .tif (float32), or .png to look at")
+	flags.StringVar(&f.deviation, "deviation", "", "write each pixel's standard deviation to `FILE`, and show it in the report")
+	flags.StringVar(&f.Slices, "slices", "", "reconstruct the slices `FROM:TO` of a stack, from 0, with TO excluded")
+	flags.BoolVar(&f.join, "join", false, "the arguments are reconstructed parts of a stack; write them, in order, as one volume")
 	flags.StringVar(&f.report, "report", "", "write the image, the sinogram and the residual to `FILE.html`")
 	flags.StringVar(&f.Angles, "angles-deg", "", "the views' angles: an `ARRAY`, or FROM:TO:COUNT with TO excluded (default: 180° evenly)")
-	flags.StringVar(&f.Axis, "axis", "", "the detector `COLUMN` of the axis, from 0, or auto (default: the middle; auto for Data Exchange)")
+	flags.StringVar(&f.Axis, "axis", "", "the detector `COLUMN` of the axis, from 0, or auto (default: the middle, unless the data show another)")
 	flags.Float64SliceVar(&f.Fan, "fan", nil, "a fan beam on a flat detector, with the distances `SOURCE_TO_AXIS,SOURCE_TO_DETECTOR`")
 	flags.Lookup("fan").DefValue = ""
 	flags.Float64Var(&f.Pitch, "detector-pitch", 1, "the `LENGTH` of a detector pixel")
@@ -81,12 +97,14 @@ is at (sin θ, −cos θ)·SOURCE_TO_AXIS. All lengths are in one unit, and the 
 }
 
 func (f *tomoFlags) checkUsage(cmd *cobra.Command, options tomo.Options) error {
+	if err := f.checkNames(); err != nil {
+		return err
+	}
+	_, _, slicesOK := parseSlices(f.Slices)
 	_, axisErr := strconv.ParseFloat(f.Axis, 64)
 	switch {
-	case f.out == "":
-		return usagef("--out is missing; name the file for the image, such as --out slice.tif")
-	case !slices.Contains([]string{".npy", ".tif", ".tiff", ".png"}, strings.ToLower(filepath.Ext(f.out))):
-		return usagef("--out %s has no known extension; use .npy, .tif or .png", f.out)
+	case !slicesOK:
+		return usagef("--slices takes FROM:TO, counted from 0 and with TO excluded, such as 100:200; not %q", f.Slices)
 	case f.Fan != nil && (len(f.Fan) != 2 || !(f.Fan[0] > 0 && f.Fan[1] > 0)):
 		return usagef("--fan takes two positive distances, SOURCE_TO_AXIS,SOURCE_TO_DETECTOR, such as 400,550")
 	case f.Axis != "" && f.Axis != "auto" && axisErr != nil:
@@ -99,85 +117,85 @@ func (f *tomoFlags) checkUsage(cmd *cobra.Command, options tomo.Options) error {
 	if err := options.Check(); err != nil {
 		return usageError{err}
 	}
-	return f.check(f.out, f.report)
+	return f.check(f.out, f.deviation, f.report)
 }
 
 func (f *tomoFlags) run(cmd *cobra.Command, sinogram string) error {
-	ctx, options := cmd.Context(), tomo.Options{Method: tomo.Method(f.Method), Levels: f.Levels}
+	ctx, options := cmd.Context(), tomo.Options{Method: tomo.Method(f.Method), Levels: f.Levels, Deviation: f.deviation != ""}
 	if err := f.checkUsage(cmd, options); err != nil {
 		return err
 	}
 	bar := startProgress(cmd, "reconstructing")
 	defer bar.stop()
 	options.Progress = bar.set
-	loaded, err := tomo.Load(ctx, tomo.Files{Sinogram: sinogram, Angles: f.Angles, Dark: f.Dark, Flat: f.Flat, Stack: tomo.Stack(f.Stack)})
-	if err != nil {
+	scan, err := tomo.Open(ctx, tomo.Files{Sinogram: sinogram, Angles: f.Angles, Dark: f.Dark, Flat: f.Flat, Stack: tomo.Stack(f.Stack)})
+	if errors.Is(err, tomo.ErrStackOrder) {
+		return fmt.Errorf("%w; say --stack %s if the second is, or --stack %s if the first is", err, tomo.Sinograms, tomo.Projections)
+	} else if err != nil {
 		return err
 	}
-	if format, ok := picture.FormatOf(f.out); ok && format == picture.PNG && len(loaded.Sinograms) > 1 {
-		return fmt.Errorf("%s has %d slices, and a PNG holds one; write .tif or .npy, and look at the middle slice with --report", sinogram, len(loaded.Sinograms))
+	defer scan.Close()
+	from, to, _ := parseSlices(f.Slices)
+	if to = min(to, scan.Slices); from >= to {
+		return fmt.Errorf("--slices %s lies past the end of %s, whose slices are 0:%d", f.Slices, sinogram, scan.Slices)
 	}
-	if err := f.setGeometry(ctx, loaded); err != nil {
-		return fmt.Errorf("%s: %w", sinogram, err)
+	if (isPNG(f.out) || isPNG(f.deviation)) && to-from > 1 {
+		return fmt.Errorf("%s has %d slices, and a PNG holds one; write .tif or .npy, or pick one with --slices", sinogram, to-from)
 	}
-	result, err := tomo.Reconstruct(ctx, loaded.Scan, &options)
+	warnings, err := f.setGeometry(ctx, scan)
 	if err != nil {
 		return fmt.Errorf("%s: %w", sinogram, err)
 	}
-	result.Warnings = append(loaded.Warnings, result.Warnings...)
-	shown := report.Tomo{Scan: loaded.Scan, Result: result, Provenance: report.Provenance{Version: version(), Settings: f.tomoSettings, Seed: defaultSeed}}
-	for _, input := range loaded.Inputs {
-		shown.Provenance.Inputs = append(shown.Provenance.Inputs, release.Input(input))
-	}
-	if err := f.write(ctx, output{f.out, slicesWriter(f.out, result.Slices, loaded.Size, loaded.Stacked)}, output{f.report, shown.WriteHTML}); err != nil {
+	shown := &report.Tomo{Scan: &tomo.Scan{Geometry: scan.Geometry}, First: from, Total: scan.Slices,
+		Result:     &tomo.Result{Method: options.Method, Warnings: append(scan.Warnings, warnings...)},
+		Provenance: report.Provenance{Version: version(), Settings: f.tomoSettings, Seed: defaultSeed}}
+	err = f.stream(ctx, []string{f.out, f.deviation, f.report}, func(w []io.Writer) error {
+		shape := stackShape(to-from, scan.Size, scan.Stacked)
+		writeImage, writeDeviation := sliceWriter(w[0], f.out, shape), sliceWriter(w[1], f.deviation, shape)
+		warnings, err := tomo.Stream(ctx, scan.Volume, from, to, &options, func(_ int, sinogram []float32, slice tomo.Slice) error {
+			shown.Add(sinogram, slice, to-from)
+			return cmp.Or(writeImage(slice.Image), writeDeviation(slice.Deviation))
+		})
+		if err = cmp.Or(err, scan.Digest()); err != nil {
+			return fmt.Errorf("%s: %w", sinogram, err)
+		}
+		shown.Warnings = append(shown.Warnings, warnings...)
+shown.Provenance.Inputs = scan.Inputs
+		if w[2] == nil {
+			return nil
+		}
+		return shown.WriteHTML(w[2])
+	})
+	if err != nil {
 		return err
 	}
 	bar.stop()
-	defer printWarnings(cmd, result.Warnings)
+	defer printWarnings(cmd, shown.Warnings)
 	if f.json {
 		return printJSON(cmd, shown.JSON())
 	}
 	return shown.WriteText(cmd.OutOrStdout(), styleOf(cmd.OutOrStdout()))
 }
 
-func (s tomoSettings) setGeometry(ctx context.Context, scan *tomo.Loaded) error {
+// parseSlices reads FROM:TO. Either may be left out, and so may the whole.
+func parseSlices(spec string) (from, to int, ok bool) {
+	first, last, isRange := strings.Cut(cmp.Or(spec, ":"), ":")
+	from, fromErr := strconv.Atoi(cmp.Or(first, "0"))
+	to, toErr := strconv.Atoi(cmp.Or(last, strconv.Itoa(math.MaxInt)))
+	return from, to, isRange && fromErr == nil && toErr == nil && 0 <= from && from < to
+}
+
+func (s tomoSettings) setGeometry(ctx context.Context, scan *tomo.Opened) ([]retrodict.Warning, error) {
 	scan.Pitch, scan.Pixel, scan.Size = s.Pitch, s.Pixel, cmp.Or(s.Size, scan.Size)
 	if s.Fan != nil {
 		scan.SourceToAxis, scan.SourceToDetector = s.Fan[0], s.Fan[1]
 	}
-	if s.Axis == "" && !scan.DataExchange {
-		return nil
+	rule := tomo.AxisIfPlain
+	if column, err := strconv.ParseFloat(s.Axis, 64); err == nil {
+		scan.SetAxis(column)
+		rule = tomo.AxisFixed
+	} else if s.Axis == "auto" || scan.DataExchange {
+		rule = tomo.AxisFound
 	}
-	column, err := strconv.ParseFloat(s.Axis, 64)
-	if err != nil {
-		if column, err = tomo.FindAxis(ctx, scan.Scan); err != nil {
-			return err
-		}
-	}
-	scan.SetAxis(column)
-	return nil
-}
-
-// slicesWriter writes the images in the format of a file's name. An npy file has three axes if the sinogram had.
-func slicesWriter(name string, images []tomo.Slice, size int, stacked bool) func(io.Writer) error {
-	return func(w io.Writer) error {
-		format, isPicture := picture.FormatOf(name)
-		if isPicture && format == picture.PNG {
-			return picture.Encode(w, format, tomo.Preview(images[0].Image, size, tomo.White(images[0].Image)))
-		}
-		var pages []*dataset.Picture
-		var planes [][]float32
-		for _, slice := range images {
-			pages = append(pages, &dataset.Picture{Width: size, Height: size, Planes: [][]float32{slice.Image}})
-			planes = append(planes, slice.Image)
-		}
-		if isPicture {
-			return picture.Encode(w, format, pages...)
-		}
-		shape := []int{len(images), size, size}
-		if !stacked {
-			shape = shape[1:]
-		}
-		return npy.Write(w, shape, slices.Concat(planes...))
-	}
+	return tomo.Align(ctx, scan.Volume, rule)
 }

@@ -70,6 +70,23 @@ func TestTomoFromCountsToSlices(t *testing.T) {
 	}
 }
 
+func TestTomoPartsJoinToTheWhole(t *testing.T) {
+	inTomoFolder(t)
+	const scan = "counts.npy --dark 50 --flat 1050 --angles-deg 0:360:20 --fan 100,200 --pixel 0.5 --size 32 "
+	for _, line := range []string{scan + "--out whole.tif --deviation whole.npy", scan + "--slices :1 --out a.tif --deviation da.npy",
+		scan + "--slices 1:9 --out b.npy --deviation db.npy", "--join a.tif b.npy --out joined.tif", "--join da.npy db.npy --out joined.npy"} {
+		if status, _, stderr := runTomoLine(t, "tomo "+line); status != 0 {
+			t.Fatalf("%s: %s", line, stderr)
+		}
+	}
+	for _, extension := range []string{".tif", ".npy"} {
+		whole, _ := os.ReadFile("whole" + extension)
+		if joined, _ := os.ReadFile("joined" + extension); len(whole) < 2*32*32*4 || !bytes.Equal(joined, whole) {
+			t.Errorf("the %s files differ", extension)
+		}
+	}
+}
+
 func TestTomoMistakes(t *testing.T) {
 	inTomoFolder(t)
 	for flags, want := range map[string]struct {
@@ -84,7 +101,13 @@ func TestTomoMistakes(t *testing.T) {
 		"--out a.png":                       {exitFailed, "a PNG holds one"},
 		"--out a.npy --fan 200,100":         {exitFailed, "before the axis"},
 		"--out a.npy --angles-deg 0:3.1:20": {exitFailed, "radians"},
-		"--out counts.npy":                  {exitFailed, "--force"},
+		"--out counts.npy --force": {exitFailed, "never replaced"},
+"--out a.npy --deviation ./counts.npy --force": {exitFailed, "never replaced"},
+"--out a.npy --deviation d.npy --method fbp": {exitUsage, "needs the method auto"},
+"--out a.npy --slices 1": {exitUsage, "FROM:TO"},
+"--out a.npy --slices 2:4": {exitFailed, "past the end"},
+"--out a.npy --join": {exitFailed, "square slices"},
+"--out a.npy --join --size 8": {exitUsage, "takes only"},
 	} {
 		if status, _, stderr := runTomoLine(t, "tomo counts.npy "+flags); status != want.status || !strings.Contains(stderr, want.cause) {
 			t.Errorf("%q: status %d, %s", flags, status, stderr)

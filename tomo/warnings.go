@@ -1,7 +1,6 @@
 package tomo
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -12,26 +11,51 @@ import (
 
 const negativeCause = "the sinogram is mostly negative, and matter only adds to a line integral; it needs −log of the transmission"
 
-// doubts lists the signs that the sinogram is not what its geometry says. The slice is in the units of the readings.
-func (r *readings) doubts(method Method, s *Slice) (warnings []retrodict.Warning) {
-	warn := func(code, format string, args ...any) {
-		warnings = append(warnings, retrodict.Warning{Code: code, Message: fmt.Sprintf(format, args...)})
-	}
+// inputWarnings lists the signs that the readings are no line integrals of a whole object.
+func (r *readings) inputWarnings() []retrodict.Warning {
 	rows, columns := totals(r.values, r.Detectors)
 	ends := r.endReading()
 	switch {
 	case looksTransposed(rows, columns):
-		warn("transposed", "the sinogram looks transposed: its columns have equal sums, as views do, and its rows do not; it needs one row a view")
+		return warning("transposed", "the sinogram looks transposed: its columns have equal sums, as views do, and its rows do not; it needs one row a view")
 	case ends > 0.8 && float64(ends) > 1.1*stat.Mean(columns, nil)/float64(len(rows)):
-		warn("counts", "the sinogram is highest at the detector's ends, so it looks like raw counts; give the flat field, or take −log of the transmission")
+		return warning("counts", "the sinogram is highest at the detector's ends, so it looks like raw counts; give the flat field, or take −log of the transmission")
 	case r.negative():
-		warn("negative", negativeCause)
+		return warning("negative", negativeCause)
 	case r.truncated():
-		warn("truncated", "the object reaches past the detector's ends, so its edges are reliable but the attenuation may be off by a smooth shade")
-	case method == Auto && s.Noise > 3*r.roughness() && s.Noise > 0.01:
-		warn("misfit", "the image misses the readings by %.0f times their noise; check the axis, the angles, the geometry and the image size", s.Noise/r.roughness())
+		return warning("truncated", "the object reaches past the detector's ends, so its edges are reliable but the attenuation may be off by a smooth shade")
 	}
-	return warnings
+	return nil
+}
+
+// fitWarnings judges a residual against the noise of the sinogram itself, since the learned noise grows to hide a wrong
+// geometry. It takes the products of neighbouring views, to which noise adds nothing.
+func (r *readings) fitWarnings(residual []float32, colour float64) []retrodict.Warning {
+	// Second differences see less of noise that neighbouring columns share.
+	noise, n, views := r.roughness()*colour*colour, r.Detectors, sortedViews(r.Angles)
+	// Single bad readings must not decide.
+	bound := float32(4 * noise)
+	var products, count float64
+	for i := 1; i < len(views); i++ {
+		for k := range n {
+			if a, b := views[i-1]*n+k, views[i]*n+k; r.values[a] > airShare && r.observed[a]*r.observed[b] > 0 {
+				products, count = products+float64(min(max(residual[a], -bound), bound)*min(max(residual[b], -bound), bound)), count+1
+			}
+		}
+	}
+	pattern := math.Sqrt(max(0, products/max(1, count)-3*noise*noise/math.Sqrt(count)))
+	if pattern > 0.6*noise && pattern > pixelMisfit/float64(r.Size) {
+		return warning("misfit", "the image misses the readings in a pattern at least %.1f times as strong as their noise; "+
+			"check the axis, the angles, the geometry and the image size", pattern/noise)
+	}
+	return nil
+}
+
+// pixelMisfit, over the image's size, is as much as square pixels miss of exact readings, as a share of a strong one.
+const pixelMisfit = 0.5
+
+func warning(code, format string, args ...any) []retrodict.Warning {
+	return []retrodict.Warning{retrodict.Warningf(code, format, args...)}
 }
 
 func (r *readings) negative() bool {
