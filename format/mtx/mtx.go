@@ -17,7 +17,8 @@ const banner = "%%MatrixMarket"
 // Recognise reports whether a text begins with the format's banner. Some writers lose one of its two signs.
 func Recognise(content string) bool {
 	words := bannerWords(strings.TrimLeft(content, " \t\r\n"))
-	return len(words) > 1 && words[0] == "matrixmarket" && (words[1] == "matrix" || words[1] == "vector") || strings.HasPrefix(content, banner)
+	return len(words) > 1 && words[0] == "matrixmarket" && (words[1] == "matrix" || words[1] == "vector") || len(words) > 0 && strings.Contains(words[0], "%%matrixmarket") ||
+		strings.HasPrefix(content, banner)
 }
 
 func bannerWords(content string) []string {

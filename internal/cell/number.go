@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // Plain reads a number with a decimal point, as Go, C or Fortran print it (1.0D-06 and 1.2-105 too), NaN and Inf included.
@@ -62,7 +64,10 @@ func DecimalMark(s string) (mark byte, sure bool) {
 
 // respell drops the marks between thousands, and turns a decimal comma into a point.
 func respell(s string) (plain string, mark byte, ok bool) {
-	s = strings.TrimPrefix(strings.ReplaceAll(s, "−", "-"), "'")
+	s = strings.TrimPrefix(strings.ReplaceAll(width.Fold.String(s), "−", "-"), "'")
+	if digits, trailing := strings.CutSuffix(s, "-"); trailing && strings.ContainsAny(digits, ".,") && !strings.ContainsAny(digits, "+-") {
+		s = "-" + digits // as ledgers write it
+	}
 	unsigned := strings.TrimLeft(s, "+-")
 	if unsigned == "" || !strings.Contains("0123456789.,", unsigned[:1]) {
 		return "", 0, false
@@ -113,7 +118,7 @@ func Degrees(s, hemispheres string) (float64, bool) {
 	if strings.Contains(s, hemispheres[1:]) || strings.HasPrefix(s, "-") {
 		sign = -1
 	}
-	parts := strings.FieldsFunc(strings.Trim(s, hemispheres+"- "), func(r rune) bool { return strings.ContainsRune(`°º'′’"″ `, r) })
+	parts := strings.FieldsFunc(strings.Trim(strings.TrimPrefix(s, "-"), hemispheres+" "), func(r rune) bool { return strings.ContainsRune(`°º'′’"″ `, r) })
 	degrees := 0.0
 	for i, part := range parts {
 		v, ok := Number(part)

@@ -90,6 +90,9 @@ func isBlank(cells []string) bool {
 // isComment leaves out the errors of spreadsheets, such as #N/A, and stations such as #12.
 func isComment(cells []string) bool {
 	s := cells[0]
+	if strings.HasPrefix(s, "```") {
+		return true
+	}
 	if s == "" || s[0] != '#' && s[0] != '%' || cell.Missing(s) || s[len(s)-1] == '!' && s == strings.ToUpper(s) && len(s) < 9 {
 		return false
 	}

@@ -117,7 +117,14 @@ func (b *body) parseTimes(ends []timeColumns) (times []time.Time, undated bool, 
 		}
 	}
 	if numbers, ok := bareNumbers(cells); ok {
-		times, undated = cell.FromNumbers(numbers)
+		if times, undated = cell.FromNumbers(numbers); undated && areDayNumbers(numbers, ends[0].day.header) {
+			for i, day := range numbers {
+				if !math.IsNaN(day) {
+					times[i] = b.table.fromDayNumber(day)
+				}
+			}
+			return times, false, nil
+		}
 		return times, undated, nil
 	}
 	times, at, err := cell.ParseTimes(cells)
@@ -125,6 +132,17 @@ func (b *body) parseTimes(ends []timeColumns) (times []time.Time, undated bool, 
 		return nil, false, b.fault(at%rows, ends[at/rows].day, "%v", err)
 	}
 	return times, false, nil
+}
+
+// areDayNumbers reports whether a spreadsheet saved its dates as bare numbers. Whole ones may as well be seconds, unless the header says otherwise.
+func areDayNumbers(numbers []float64, header string) bool {
+	words := wordsOf(header)
+	namesUnit := slices.ContainsFunc(words, func(word string) bool {
+		unit, known := cell.TimeUnit(word)
+		return known && unit != 24*time.Hour
+	})
+	return !namesUnit && !slices.ContainsFunc(numbers, func(v float64) bool { return !isDayNumber(v) && !math.IsNaN(v) }) &&
+		(slices.Contains(words, "date") || slices.ContainsFunc(numbers, func(v float64) bool { return v > math.Floor(v) }))
 }
 
 // isLocalZone reports whether a header's unit is "local" or an abbreviation such as CET.

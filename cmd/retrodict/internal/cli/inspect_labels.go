@@ -45,7 +45,7 @@ func (n *inspection) addTable(ctx context.Context, file *format.File, name strin
 		n.addFact(part("columns"), "%s", firstFew(matrix.Columns))
 	}
 	for i, names := range [...][]string{labels.Station, labels.SpeciesNames()} {
-		if distinct := slices.Compact(slices.Sorted(slices.Values(names))); len(distinct) > 0 {
+		if distinct := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(names))), func(s string) bool { return s == "" }); len(distinct) > 0 {
 			n.addFact(part([...]string{"stations", "species"}[i]), "%d: %s", len(distinct), firstFew(distinct))
 		}
 	}
