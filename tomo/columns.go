@@ -35,11 +35,11 @@ func (r *readings) dropBadColumns() (bad []int) {
 		drop(k)
 	}
 	r.fillGaps()
-	excess := r.columnExcess()
-	limit := float32(max(6*edge.Deviation(slices.Clone(excess)), 3*r.roughness()))
+	excess, median := r.columnExcess()
+	limit := float32(max(6*edge.Deviation(slices.Clone(median)), 3*r.roughness()))
 	travel := leastTravel(r.Geometry)
 	for k, e := range excess {
-		if vec.Abs(e) > limit && (travel[k] > columnReach && !mirrored(excess, k, r.Axis(), limit) || vec.Abs(e) > airShare && r.stuck(k)) {
+		if vec.Abs(e) > limit && (travel[k] > columnReach && !mirrored(median, k, r.Axis(), limit) || vec.Abs(e) > airShare && r.stuck(k)) {
 			drop(k)
 		}
 	}
@@ -92,10 +92,12 @@ func (r *readings) deadBands() (dead []int) {
 	return dead
 }
 
-// columnExcess returns the excess over the median of its neighbours that each column has in nine views out of ten.
-func (r *readings) columnExcess() []float32 {
+// columnExcess returns the excess over the median of its neighbours that each column has in nine views out of
+// ten, and in half of them.
+func (r *readings) columnExcess() (excess, median []float32) {
 	n, views := r.Detectors, sortedViews(r.Angles)
-	excess, samples := make([]float32, n), make([]float32, min(columnViews, len(views)))
+	excess, median = make([]float32, n), make([]float32, n)
+	samples := make([]float32, min(columnViews, len(views)))
 	var window [2*columnReach + 1]float32
 	for k := range excess {
 		first := min(max(k-columnReach, 0), n-len(window))
@@ -110,15 +112,16 @@ func (r *readings) columnExcess() []float32 {
 				samples[i] -= min(max(samples[i], -2*slope), 2*slope)
 			}
 		}
+		median[k] = order.Quantile(samples, 0.5)
 		excess[k] = min(max(0, order.Quantile(samples, 0.1)), order.Quantile(samples, 0.9))
 	}
-	return excess
+	return excess, median
 }
 
-// mirrored reports whether a like excess lies as far from the axis on its other side.
+// mirrored reports whether a like excess lies about as far from the axis on its other side.
 func mirrored(excess []float32, column int, axis float64, limit float32) bool {
 	mirror := int(math.Round(2*axis)) - column
-	for k := max(0, mirror-1); k <= min(len(excess)-1, mirror+1); k++ {
+	for k := max(0, mirror-columnReach); k <= min(len(excess)-1, mirror+columnReach); k++ {
 		if ratio := excess[k] / excess[column]; ratio > 0.25 && ratio < 4 && vec.Abs(excess[k]) > limit/4 {
 			return true
 		}

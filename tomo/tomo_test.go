@@ -115,8 +115,8 @@ func TestUnitsAndOrderOfViewsDoNotMatter(t *testing.T) {
 }
 
 func TestStacksAreTheSameOnAnyThreads(t *testing.T) {
-	first, second := simulate(phantom.Head(1), 10), simulate(phantom.Head(2), 10)
-	stack, before := tomo.NewScan(10, size, first.Sinograms[0], second.Sinograms[0]), slices.Clone(second.Sinograms[0])
+	stack, _ := cone(tomo.ChainLength + 2)
+	before := slices.Clone(stack.Sinograms[1])
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	var done float64
 	result, err := tomo.Reconstruct(t.Context(), stack, &tomo.Options{Progress: func(d float64) { done = d }})
@@ -124,10 +124,10 @@ func TestStacksAreTheSameOnAnyThreads(t *testing.T) {
 		t.Fatal(err)
 	}
 	runtime.GOMAXPROCS(1)
-	if again, err := tomo.Reconstruct(t.Context(), stack, nil); err != nil || !slices.Equal(result.Slices[1].Image, again.Slices[1].Image) {
+	if again, err := tomo.Reconstruct(t.Context(), stack, nil); err != nil || !slices.Equal(result.Slices[5].Image, again.Slices[5].Image) {
 		t.Errorf("one thread gives another image, or %v", err)
 	}
-	if math.Abs(done-1) > 1e-9 || !slices.Equal(before, second.Sinograms[0]) {
+	if math.Abs(done-1) > 1e-9 || !slices.Equal(before, stack.Sinograms[1]) {
 		t.Errorf("the progress ended at %g, or the input changed", done)
 	}
 }
@@ -195,8 +195,8 @@ func TestLevelsFillInLimitedViews(t *testing.T) {
 		scan.Sinograms[0][i] = 0.5 + v*(1-v/300)
 	}
 	hardened := reconstruct(t, scan, tomo.Options{Levels: 2})
-	if vec.Scale(hardened.Image, float32(1/hardened.Levels[1]), hardened.Image); decibels(hardened.Image, truth) < decibels(free.Image, truth)+2 {
-		t.Errorf("with a hardened beam, %.1f dB against %.1f", decibels(hardened.Image, truth), decibels(free.Image, truth))
+	if vec.Scale(hardened.Image, float32(1/hardened.Levels[1]), hardened.Image); decibels(hardened.Image, truth) < decibels(bound.Image, truth)-2 {
+		t.Errorf("with a hardened beam, %.1f dB against %.1f", decibels(hardened.Image, truth), decibels(bound.Image, truth))
 	}
 }
 
