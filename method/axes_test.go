@@ -36,11 +36,11 @@ func TestTheOrderOfAxesDoesNotMatter(t *testing.T) {
 
 func TestWhatAMethodIgnoresIsNamed(t *testing.T) {
 	problem := awkwardProblem(20, 3, nil)
-	problem.FirstGuess = []float64{1, 1, 1}
-	for name, want := range map[string]bool{"nnls": true, "lasso": false} {
+	problem.Species, problem.Ratios = []string{"a", "b", "c"}, []retrodict.Ratio{{Numerator: "b", Denominator: "a", Low: 0.5, High: 2}}
+	for name, want := range map[string]bool{"ard": true, "lasso": false} {
 		chosen, _ := method.New(name, method.Options{})
 		warnings := checkedSolve(t, problem, chosen, false).Warnings
-		if slices.ContainsFunc(warnings, func(w retrodict.Warning) bool { return w.Code == "first_guess_unused" }) != want {
+		if slices.ContainsFunc(warnings, func(w retrodict.Warning) bool { return w.Code == "ratios_unused" }) != want {
 			t.Errorf("%s warns %v", name, warnings)
 		}
 	}
