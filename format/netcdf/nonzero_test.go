@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-func TestNonzeroEntriesAreThoseOfTheBlock(t *testing.T) {
+func TestChunksUnpackedOnThreadsAreTheBlock(t *testing.T) {
 	if err := Available(); err != nil {
 		t.Skip(err)
 	}
