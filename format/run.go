@@ -15,7 +15,7 @@ import (
 
 var (
 	// ErrRun says that a transport run was given where an array is needed.
-	ErrRun = errors.New("this is the grid of a transport run; make a matrix of such files with: retrodict matrix GRID... --at MEASUREMENTS")
+	ErrRun = errors.New("this is the output of a transport run, from which a matrix must first be built")
 	// ErrBackward and ErrForward say that a run goes the other way than is needed.
 	ErrBackward = errors.New("this is a backward run, from a sample, where forward runs from the source are needed")
 	ErrForward  = errors.New("this is a forward run, from a source; give backward runs, one for each sample")

@@ -193,7 +193,7 @@ func (l *loader) conversion(reading int, r *receptor) float64 {
 		}
 		return 1e-6 / kind.unit.size
 	case r.Quantity == dataset.MoleFraction:
-		l.notes.addOnce("mole_fraction", "the readings state no unit such as ppm or ppb, and are taken to be in %s, as the footprints are",
+		l.notes.addOnce("mole_fraction", "the readings' unit is not stated as ppm, ppb or the like, so they are taken to be in %s, as the footprints are",
 			map[bool]string{false: "ppm", true: "mol/mol"}[r.run.Source == dataset.MoleFlux])
 		return 1
 	case r.medium() == dataset.Deposit:

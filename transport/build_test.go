@@ -43,7 +43,7 @@ func table(t testing.TB, rows ...string) *dataset.Measurements {
 				cells[j] = hour(h).Format(time.RFC3339)
 			}
 		}
-		rows[k] = strings.Join(cells, ",") + []string{",value", ",1"}[min(k, 1)]
+		rows[k] = strings.Join(cells, ",")
 	}
 	at, err := format.ReadSchedule(t.Context(), save(t, "at.csv", []byte(strings.Join(rows, "\n")+"\n")))
 	if err != nil {

@@ -55,6 +55,9 @@ func (s *sampler) chooseSpecies() error {
 	}
 	// A single tracer that is no nuclide stands for whatever was measured.
 	if _, err := nuclide.Find(offered[0]); len(offered) == 1 && len(named) == 1 {
+		if _, unknown := nuclide.Find(named[0]); err != nil && unknown == nil && s.species[0].measured == "" {
+			s.species[0].name = named[0]
+		}
 		s.species[0].measured = named[0]
 	} else if len(offered) == 1 && len(named) > 1 && err != nil && s.species[0].measured == "" {
 		s.species = nil
@@ -83,7 +86,7 @@ func (s *sampler) speciesNames() (names []string) {
 func (s *sampler) keepWanted() error {
 	var chosen []species
 	for _, name := range s.Species {
-		k := slices.IndexFunc(s.species, func(sp species) bool { return sp.is(name) })
+		k := slices.IndexFunc(s.species, func(sp species) bool { return sp.is(name) || len(s.species) == 1 && sameSpecies(sp.tracer, name) })
 		if k < 0 {
 			return fmt.Errorf("no run has the species %q; choose from %s", name, strings.Join(s.speciesNames(), ", "))
 		}

@@ -139,6 +139,13 @@ func TestDecayOfRunsThatDoNotRecordIt(t *testing.T) {
 	wantCodes(t, warnings, "decay_lacking")
 }
 
+func TestADoseRateIsTheSumOfAllSpecies(t *testing.T) {
+	at := table(t, "lon,lat,time,species,unit", "180,60,@3,T-GAMMA,Sv/s", "180,60,@3,I-129,Bq/m3")
+	sampling := transport.Sampling{Cloud: map[string]float64{"I-129": 3e-16, "C-14": 2e-18}}
+	matrix, _ := sample(t, at, sampling, steadyAir(point{"", 179, 60, 0, 9, 0, 1}).save(t))
+	wantNear(t, "the rows", matrix.Data, 1e-6, 3e-16, 2e-18, 1, 0)
+}
+
 func TestGridRows(t *testing.T) {
 	run := steadyAir(point{"", 179, 60, 0, 9, 0, 1})
 	run.air = func(_, hour, _, cell int) float64 { return 2e12 * float64(10*hour+cell) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/cell"
+	"github.com/retrodict/retrodict/nuclide"
 )
 
 // unit is the unit of a reading, such as kBq/m²: so many of a base, per something.
@@ -95,6 +96,9 @@ func classify(at *dataset.Measurements, readings int, n *notes) (k readingKinds,
 			n.addOnce("kind_unknown", "the kind %q is not air, ground or dose, and has no unit to show which it is; it is taken as not stated", kind.Medium)
 			kind.Medium = ""
 		}
+		if _, err := nuclide.Find(kind.Species); kind.Medium == dataset.Dose && err != nil {
+			kind.Species = "" // such as "total gamma"
+		}
 		k.kinds = append(k.kinds, readingKind{kind, u, 1})
 	}
 	modelled := slices.DeleteFunc(slices.Clone(k.kinds), func(kind readingKind) bool { return kind.Medium != "" && !isModelled(kind.Medium) })
@@ -152,10 +156,13 @@ func layerBounds(tops []float64, layer int) (bottom, top float64) {
 }
 
 // airConversion returns what turns a run's value in air into what a reading counts, per m³ or per kg, and remembers what is to be said of it.
-type airConversion struct{ converted, perKilogram bool }
+type airConversion struct{ converted, perKilogram, moleFraction bool }
 
 func (c *airConversion) factor(runIsPerKilogram bool, reading unit, altitude float64) float64 {
 	switch {
+	case reading.base == "mol/mol":
+		c.moleFraction = true
+		return 1
 	case runIsPerKilogram && reading.per == "m3":
 		c.converted = true
 		return airDensity(altitude)
@@ -170,6 +177,9 @@ func (c *airConversion) factor(runIsPerKilogram bool, reading unit, altitude flo
 func (c *airConversion) report(n *notes) {
 	if c.converted {
 		n.add("air_density", "mixing ratios, per kg of air, and concentrations, per m³, were converted with the density of the standard atmosphere, which may be a tenth off")
+	}
+	if c.moleFraction {
+		n.add("mole_fraction", "the readings are mole fractions, such as ppb, and the runs' values are taken to be in that unit too; if the runs give a mass per m³ or per kg, convert the readings to that")
 	}
 	if c.perKilogram {
 		n.add("mixing_ratio", "the runs give mixing ratios (IND_RECEPTOR=2), so the readings are taken to be per kg of air; if they are per m³, state their unit, and they are converted")
