@@ -51,6 +51,9 @@ func Solve(ctx context.Context, problem *Problem, method Method, settings *Setti
 	if err := cmp.Or(settings.validate(), problem.Validate()); err != nil {
 		return nil, err
 	}
+	if err := refuseUnused(problem, method); err != nil {
+		return nil, err
+	}
 	found, err := surveyMatrix(ctx, problem)
 	if err != nil {
 		return nil, err
@@ -58,7 +61,7 @@ func Solve(ctx context.Context, problem *Problem, method Method, settings *Setti
 	result, err := method.Estimate(ctx, problem, *settings)
 	if err == nil {
 		result.Method = method.Name()
-		warnOfUnused(problem, method, result)
+		warnOfUnusedRatios(problem, method, result)
 		err = found.explain(problem, result)
 	}
 	if err = cmp.Or(readFailure(problem), err); err != nil {

@@ -1,6 +1,9 @@
 package retrodict
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Features are the optional parts of a problem and of its answer.
 type Features struct {
@@ -17,20 +20,26 @@ func Uses(method Method) Features {
 	return Features{true, true, true, true, true}
 }
 
-// warnOfUnused names what the problem holds that the method has no place for.
-func warnOfUnused(p *Problem, method Method, r *Result) {
-	uses := Uses(method)
-	for _, part := range []struct {
-		unused     bool
-		code, name string
-	}{
-		{len(p.Ratios) > 0 && !uses.Ratios, "ratios_unused", "ratio ranges"},
-		{p.FirstGuess != nil && !uses.FirstGuess, "first_guess_unused", "a first guess"},
-		{p.Background && !uses.Background, "background_unused", "a background"},
-		{len(p.Ensemble) > 0 && !uses.Ensemble, "ensemble_unused", "an ensemble"},
-	} {
-		if part.unused && !slices.ContainsFunc(r.Warnings, func(w Warning) bool { return w.Code == part.code }) {
-			r.Warnings = append(r.Warnings, Warningf(part.code, "%s does not use %s; the default method does.", method.Name(), part.name))
-		}
+// refuseUnused fails if the problem holds something that would change its answer, and that the method has no place for.
+func refuseUnused(p *Problem, method Method) error {
+	uses, unused := Uses(method), ""
+	switch {
+	case p.FirstGuess != nil && !uses.FirstGuess:
+		unused = "a first guess"
+	case p.Background && !uses.Background:
+		unused = "a background"
+	case len(p.Ensemble) > 0 && !uses.Ensemble:
+		unused = "an ensemble"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s cannot use %s: leave it out, or use the default method", method.Name(), unused)
+}
+
+// warnOfUnusedRatios is no refusal, since ranges are still worth holding an estimate against.
+func warnOfUnusedRatios(p *Problem, method Method, r *Result) {
+	const code = "ratios_unused"
+	if len(p.Ratios) > 0 && !Uses(method).Ratios && !slices.ContainsFunc(r.Warnings, func(w Warning) bool { return w.Code == code }) {
+		r.Warnings = append(r.Warnings, Warningf(code, "%s does not use ratio ranges; the default method does.", method.Name()))
 	}
 }
