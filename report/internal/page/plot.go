@@ -45,7 +45,7 @@ func (p Plot) render(m *markup) {
 		switch layer.(type) {
 		case Points:
 			sideMargin = 0.03
-		case Raster, HeatMap:
+		case Raster:
 			topMargin = 0
 		}
 	}

@@ -19,17 +19,3 @@ func commands() []*cobra.Command {
 		newInspectCommand(),
 	}
 }
-
-// demos lists the built-in examples. The first is the default.
-func demos() []demo {
-	return []demo{
-		releaseDemo(),
-
-		toyDemo(),
-		lectureDemo(),
-
-		deblurDemo(),
-
-		tomoDemo(),
-	}
-}

@@ -26,6 +26,19 @@ type demo struct {
 	run   func(ctx context.Context, seed uint64, progress func(done float64)) (*demoResult, error)
 }
 
+// demos lists the built-in examples. The first is the default.
+func demos() []demo {
+	return []demo{
+		releaseDemo(),
+		ashDemo(),
+		fluxDemo(),
+		toyDemo(),
+		lectureDemo(),
+		deblurDemo(),
+		tomoDemo(),
+	}
+}
+
 // demoResult is what a demo has to show.
 type demoResult struct {
 	// text prints the result for a person.
@@ -50,7 +63,7 @@ func newDemoCommand() *cobra.Command {
 	list := ""
 	for _, d := range all {
 		names = append(names, d.name)
-		list += fmt.Sprintf("\n  %-8s %s", d.name, d.summary)
+		list += fmt.Sprintf("\n  %-10s %s", d.name, d.summary)
 	}
 	cmd := &cobra.Command{
 		Use:   "demo [" + strings.Join(names, "|") + "]",
