@@ -211,7 +211,11 @@ func (c *Case) noteUnmatched(matrix Part, readings *dataset.Measurements, name s
 		c.addNote("unmatched_readings", "%d of %d readings in %s left out, with no row in %s: %s", len(lone), len(readings.Value), name, matrix.Name,
 			english.Some(len(lone), func(k int) string { return match.Label(readings, lone[k]) }))
 	}
-	if spare := pairing.Spare; len(spare) > 0 {
+	// The points of a grid are there to be forecast. A station without readings may be a slip.
+	spare := slices.DeleteFunc(slices.Clone(pairing.Spare), func(row int) bool {
+		return matrix.Rows.Station != nil && match.IsPosition(matrix.Rows.Station[row])
+	})
+	if len(spare) > 0 {
 		c.addNote("unmatched_rows", "%d of %d rows in %s have no reading in %s, and take no part in the estimate: %s", len(spare), matrix.Shape[0], matrix.Name, name,
 			english.Some(len(spare), func(k int) string { return match.Label(matrix.Rows, spare[k]) }))
 	}

@@ -165,6 +165,13 @@ func TestRowsWithoutAReadingAreKept(t *testing.T) {
 	}
 }
 
+func TestThePointsOfAGridNeedNoNote(t *testing.T) {
+	c := checkLoaded(t, release.Files{Matrix: "station,a\nWien,1\n48.5N 16E,2\n", Measurements: "station,value\nWien,3\n"}, []float64{1}, []float64{3})
+	if !slices.Equal(c.Unread.Rows, []int{2}) {
+		t.Errorf("the unread rows are %v", c.Unread.Rows)
+	}
+}
+
 func TestManyUnreadRowsShareTheMatrix(t *testing.T) {
 	const rows, cols = 9000, 1000
 	matrix, y := &dataset.Array{Shape: []int{rows, cols}, Data: make([]float64, rows*cols)}, slices.Repeat([]float64{math.NaN()}, rows)

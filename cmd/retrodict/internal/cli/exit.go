@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/format"
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/problemfile"
 )
@@ -41,6 +42,9 @@ func exitStatus(ctx context.Context, cmd *cobra.Command, err error) int {
 	}
 	if fault, ok := errors.AsType[*problemfile.KeyError](err); ok {
 		err = usagef("%s", fault.Spell("--"))
+	}
+	if errors.Is(err, format.ErrRun) {
+		err = fmt.Errorf("%w: use retrodict matrix RUNS... --at MEASUREMENTS, or for an unknown source retrodict locate", err)
 	}
 	message := english.Printable(strings.TrimSpace(err.Error()))
 	switch {
