@@ -2,9 +2,10 @@ package flux
 
 import (
 	"context"
-	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // drawCells turns the draws of the patches into draws of x. It draws the field on all cells from its prior, moves it
@@ -31,9 +32,9 @@ func (t *stratum) drawCells(ctx context.Context) error {
 			u[cell] += sd*sd*float64(v) + levels[f.base.class[cell]]
 		}
 	}
-	c := newCellWriter(t)
-	krige(c.mean, t.mean[:r])
-	c.prepare(sd)
+	mean := make([]float64, n)
+	krige(mean, t.mean[:r])
+	c, commonSD := newCellWriter(t, mean), f.errors.common()
 
 	var fields, steady [quadrants][]float32
 	for k := range fields {
@@ -53,7 +54,15 @@ func (t *stratum) drawCells(ctx context.Context) error {
 		f.average(miss, u)
 		floats.SubTo(miss, t.deviations.Row(pair)[:r], miss)
 		krige(u, miss)
-		c.write(pair, u)
+		// The patches' correlation is not quite the cells', so kriging leaves a little.
+		f.average(miss, u)
+		for a, p := range f.patches {
+			left := t.deviations.At(pair, a) - miss[a]
+			for _, cell := range p.cells {
+				u[cell] += left
+			}
+		}
+		c.write(pair, u, quickExp(commonSD*t.rng.NormFloat64()))
 	}
 	return ctx.Err()
 }
@@ -74,71 +83,75 @@ type cellWriter struct {
 	*stratum
 	mean, median []float64 // of the field, and of the factor
 	growth, x    []float64
-	// scaling and shift bring each patch to its amount: as a factor, and in the field. Entry 0 serves the cells in no patch.
-	scaling, shift []float64
+	// adjustment brings each patch to its amount, as a factor or, where x may be negative, a sum. Entry 0 serves the cells in no patch.
+	adjustment []float64
 }
 
-func newCellWriter(t *stratum) *cellWriter {
-	n, r := t.fit.grid.size(), len(t.fit.patches)
-	c := &cellWriter{stratum: t, scaling: make([]float64, r+1), shift: make([]float64, r+1)}
-	c.mean, c.median, c.growth, c.x = make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
-	c.scaling[0] = 1
+// newCellWriter takes the field's mean, which it keeps.
+func newCellWriter(t *stratum, mean []float64) *cellWriter {
+	n, r := len(mean), len(t.fit.patches)
+	c := &cellWriter{stratum: t, mean: mean, median: make([]float64, n), growth: make([]float64, n), x: make([]float64, n), adjustment: make([]float64, r+1)}
+	if !t.fit.base.signed {
+		// The factor's prior mean is 1, but for the level.
+		floats.AddConst(-square(t.setting().sd())/2, mean)
+		for cell, v := range mean {
+			c.median[cell] = quickExp(v)
+		}
+		c.adjustment[0] = 1
+	}
+	dense.Axpy(t.sample.means.Row(t.number), 1.0/stratumCount, mean)
+	dense.AddSquares(t.sample.squares.Row(t.number), 1.0/stratumCount, mean)
 	return c
 }
 
-// prepare gives the factor a prior mean of 1, but for the level.
-func (c *cellWriter) prepare(sd float64) {
-	for cell := 0; cell < len(c.mean) && !c.fit.base.signed; cell++ {
-		c.mean[cell] -= sd * sd / 2
-		c.median[cell] = math.Exp(c.mean[cell])
-	}
-}
-
-// write stores the pair of draws whose fields lie u above and below the mean.
-func (c *cellWriter) write(pair int, u []float64) {
-	f, base := c.fit, &c.fit.base
-	means, squares := c.sample.means.Row(c.number), c.sample.squares.Row(c.number)
-	for i := 2 * pair; i < 2*pair+2; i++ {
-		switch {
-		case base.signed:
-			floats.AddScaledTo(c.x, c.mean, sign(i), u)
-		case i%2 == 0:
-			for cell, v := range u {
-				c.growth[cell] = math.Exp(v)
-			}
-			floats.MulTo(c.x, c.median, c.growth)
-		default:
-			floats.DivTo(c.x, c.median, c.growth)
-		}
-		f.average(c.scaling[1:], c.x)
-		for a, amount := range c.amounts.Row(i)[:len(f.patches)] {
-			if base.signed {
-				c.shift[a+1] = amount - c.scaling[a+1]
-			} else {
-				// Rounding takes an amount to zero where it is this far below its mean.
-				const lost = 1e-16
-				c.scaling[a+1] = max(amount/c.scaling[a+1], lost)
-				c.shift[a+1] = math.Log(c.scaling[a+1])
-			}
-		}
-		direction := sign(i)
-		for cell, a := range f.of {
-			field := c.mean[cell] + direction*u[cell] + c.shift[a+1]
-			means[cell], squares[cell] = means[cell]+field/DrawCount, squares[cell]+field*field/DrawCount
-			if base.signed {
-				c.x[cell] = base.centre[cell] + base.scale[cell]*field
-			} else {
-				c.x[cell] *= base.scale[cell] * c.scaling[a+1]
-			}
+// write stores the pair of draws whose fields lie u above and below the mean, and whose transport is too weak and too strong by the factor common.
+func (c *cellWriter) write(pair int, u []float64, common float64) {
+	f := c.fit
+	dense.AddSquares(c.sample.squares.Row(c.number), 2.0/DrawCount, u)
+	for i := 2 * pair; i < 2*pair+2; i, common = i+1, 1/common {
+		if f.base.signed {
+			c.addField(i, u)
+		} else {
+			c.multiplyByField(i, u)
 		}
 		for _, s := range c.sample.sources[c.draw(i)] {
 			for _, cell := range f.sources.cells(f.sources.candidates[s.candidate]) {
 				c.x[cell] += s.flux
 			}
 		}
-		row := c.sample.draws.Row(c.draw(i))
+		row, x := c.sample.draws.Row(c.draw(i)), c.x
 		for j, cell := range f.grid.cellOf {
-			row[j] = c.x[cell]
+			row[j] = common * x[cell]
 		}
+	}
+}
+
+func (c *cellWriter) addField(draw int, u []float64) {
+	f := c.fit
+	floats.AddScaledTo(c.x, c.mean, sign(draw), u)
+	f.average(c.adjustment[1:], c.x)
+	floats.SubTo(c.adjustment[1:], c.amounts.Row(draw)[:len(f.patches)], c.adjustment[1:])
+	for cell, a := range f.of {
+		c.x[cell] = f.base.centre[cell] + f.base.scale[cell]*(c.x[cell]+c.adjustment[a+1])
+	}
+}
+
+// multiplyByField must get the first draw of a pair first.
+func (c *cellWriter) multiplyByField(draw int, u []float64) {
+	f, x, growth, adjustment, scale := c.fit, c.x, c.growth, c.adjustment, c.fit.base.scale
+	if draw%2 == 0 {
+		for cell, v := range u {
+			growth[cell] = quickExp(v)
+		}
+		floats.MulTo(x, c.median, growth)
+	} else {
+		floats.DivTo(x, c.median, growth)
+	}
+	f.average(adjustment[1:], x)
+	for a, amount := range c.amounts.Row(draw)[:len(f.patches)] {
+		adjustment[a+1] = max(0, amount) / adjustment[a+1] // rounding may take an amount just below zero
+	}
+	for cell, a := range f.of {
+		x[cell] *= scale[cell] * adjustment[a+1]
 	}
 }

@@ -3,7 +3,6 @@ package flux
 import (
 	"cmp"
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -25,7 +24,7 @@ const (
 // sample holds the draws of x, one a row in the order of M's columns, and moments by cell.
 type sample struct {
 	draws dense.Matrix
-	// means and squares have a row for each stratum, with the field's first two moments.
+	// means and squares have a row for each stratum, which add up to the field's first two moments.
 	means, squares dense.Matrix
 	strata         []setting
 	sources        [][]source
@@ -95,7 +94,7 @@ func (t *stratum) draw(i int) int { return i*stratumCount + t.number }
 // drawPatches draws the field from the linearised posterior. The readings are linear in the amounts and not in the field,
 // so it then takes out of each draw's amounts what the readings would show of the difference.
 func (t *stratum) drawPatches(ctx context.Context, pull []float64, overlap dense.Matrix) error {
-	const corrections = 2
+	const corrections, negligible = 4, 1e-3
 	f, g, size := t.fit, t.gaussian, len(t.fit.w)
 	if err := f.setPrior(g, t.setting()); err != nil {
 		return err
@@ -145,12 +144,12 @@ func (t *stratum) drawPatches(ctx context.Context, pull []float64, overlap dense
 	for i := range actual.Rows {
 		for a, change := range actual.Row(i)[:f.logarithmic] {
 			shift := change - sign(i)*t.deviations.At(i/2, a)
-			actual.Row(i)[a] = math.Exp(logOfChange(shift)+change-shift-variance[a]/2) - 1
+			actual.Row(i)[a] = amountAfter(shift)*quickExp(change-shift-variance[a]/2) - 1
 		}
 	}
 	miss, held := dense.New(linear.Rows, size), dense.New(linear.Rows, size)
 	floats.SubTo(miss.Data, linear.Data, actual.Data)
-	for pass := 0; pass < corrections && f.logarithmic > 0; pass++ {
+	for pass := 0; pass < corrections && floats.Norm(miss.Data, 1) > negligible*float64(len(miss.Data)); pass++ {
 		// The readings' gain is I − covariance·prior.
 		clear(held.Data)
 		product.MulAdd(held, 1, miss, dense.Plain, g.prior, dense.Plain)
@@ -173,7 +172,7 @@ func keepPositive(shares, changes []float64) {
 	for a, share := range shares {
 		change := changes[a]
 		if now := 1 + share; change < -now/2 {
-			change = now*math.Exp(logOfChange(change/now)) - now
+			change = now*amountAfter(change/now) - now
 		}
 		shares[a], changes[a] = share+change, changes[a]-change
 	}

@@ -1,6 +1,7 @@
 package flux
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -114,6 +115,14 @@ func (e *errorModel) scales(signed bool) (scales []float64, signal float64) {
 
 func (k *kind) floor() float64    { return k.scale * math.Exp(k.sizes[0]) }
 func (k *kind) relative() float64 { return math.Exp(k.sizes[1]) }
+
+// common returns the deviation of the logarithm of a factor on all of M, such as a wrong mixing height gives. No reading can reveal it,
+// but a model that is wrong in pattern is wrong in size too. It is half of f/(1 + f), for a shared error of f times the signal.
+func (e *errorModel) common() float64 {
+	least := slices.MinFunc(e.kinds, func(a, b kind) int { return cmp.Compare(a.relative(), b.relative()) })
+	shared := least.relative() * math.Sqrt(e.shared.share())
+	return shared / (1 + shared) / 2
+}
 
 // approximate sets the normal likelihood that matches the true one about the modelled readings, of which signal is the flux's part.
 func (e *errorModel) approximate(signal, modelled []float64) {

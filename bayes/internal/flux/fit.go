@@ -231,7 +231,7 @@ func (f *fit) solve(ctx context.Context) error {
 			}
 			for a, change := range step {
 				if change *= share; a < f.logarithmic {
-					change = logOfChange(change)
+					change = math.Log(amountAfter(change))
 				}
 				f.w[a] = start[a] + change
 			}
@@ -246,13 +246,13 @@ func (f *fit) solve(ctx context.Context) error {
 	return nil
 }
 
-// logOfChange is log(1 + change), continued by its tangent below −½. The readings are linear in the amounts,
+// amountAfter is 1 + change, continued below ½ by an exponential. The readings are linear in the amounts,
 // so a step that follows it keeps what they fix.
-func logOfChange(change float64) float64 {
+func amountAfter(change float64) float64 {
 	if change < -0.5 {
-		return 2*change + 1 - math.Ln2
+		return quickExp(2*change+1) / 2
 	}
-	return math.Log1p(change)
+	return 1 + change
 }
 
 // spread updates, from the factored work, what hangs on the posterior's variances: the offsets and the variances of the terms.

@@ -116,7 +116,7 @@ func TestOutliersAreReported(t *testing.T) {
 	}
 }
 
-func TestInvariance(t *testing.T) {
+func TestInvarianceToUnitsOrderAndThreads(t *testing.T) {
 	const side, steps, readings = 12, 2, 60
 	fresh := func() *twin {
 		c := newTwin(3, side, steps, readings).measure()
@@ -192,6 +192,11 @@ func TestCellsThatNoReadingSees(t *testing.T) {
 	c.FirstGuess = nil
 	if r = c.solve(t); r.X[dark] != 0 || r.Visibility[dark] >= retrodict.Noticed || r.Visibility[bright] < retrodict.Noticed {
 		t.Errorf("without one, it has %g and a visibility of %g, and a bright cell %g", r.X[dark], r.Visibility[dark], r.Visibility[bright])
+	}
+	north := make([]float64, side*side)
+	floats.AddConst(1, north[:5*side])
+	if lower, upper := r.Posterior.Interval(north, 0.9); lower > floats.Dot(north, r.X) || upper < floats.Dot(north, c.truth) {
+		t.Errorf("a region that is mostly dark has %g to %g, for a truth of %g", lower, upper, floats.Dot(north, c.truth))
 	}
 }
 

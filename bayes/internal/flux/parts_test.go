@@ -106,9 +106,20 @@ func TestWhitening(t *testing.T) {
 			if i == j {
 				v--
 			}
-			if math.Abs(v) > 1e-9 {
+			if math.Abs(v) > 1e-6 {
 				t.Errorf("WᵀW times the covariance is off by %g at %d, %d", v, i, j)
 			}
 		}
+	}
+}
+
+func TestQuickExp(t *testing.T) {
+	for x := -700.0; x <= 700; x += 0.137 {
+		if off := quickExp(x)/math.Exp(x) - 1; math.Abs(off) > 2e-7 {
+			t.Fatalf("off by %g at %g", off, x)
+		}
+	}
+	if quickExp(math.Inf(-1)) > 1e-300 || quickExp(0) != 1 {
+		t.Errorf("got %g and %g for 0 and 1", quickExp(math.Inf(-1)), quickExp(0))
 	}
 }

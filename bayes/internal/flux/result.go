@@ -20,19 +20,22 @@ func (f *fit) result(p *retrodict.Problem, s *sample) *retrodict.Result {
 		Visibility: f.grid.byColumn(f.visibility()), Learned: f.learned(s),
 		Traces: []retrodict.Trace{{Name: "change", Values: f.changes}},
 	}
+	s.draws.AddMulVecT(r.X, slices.Repeat([]float64{1.0 / DrawCount}, DrawCount))
+	var unseen []int
+	guessed := floats.Norm(p.FirstGuess, 1) > 0
 	for j, seen := range r.Visibility {
 		switch {
 		case seen >= retrodict.Noticed:
-		case p.FirstGuess != nil:
+		case guessed:
 			// The prior map, with the uncertainty that the readings show it to have elsewhere, is an estimate.
 			r.Visibility[j] = retrodict.Noticed
 		default:
-			for i := range DrawCount {
-				s.draws.Row(i)[j] = 0
-			}
+			r.X[j], unseen = 0, append(unseen, j)
 		}
 	}
-	s.draws.AddMulVecT(r.X, slices.Repeat([]float64{1.0 / DrawCount}, DrawCount))
+	if unseen != nil {
+		r.Posterior = partlySeen{draws, unseen}
+	}
 	r.PriorSpread, r.Spread = f.spreads(s)
 	for i, excess := range f.errors.excess {
 		if excess > faulty {
@@ -43,6 +46,23 @@ func (f *fit) result(p *retrodict.Problem, s *sample) *retrodict.Result {
 		r.Background = f.background()
 	}
 	return r
+}
+
+// partlySeen is the posterior of a map without a first guess. Its unseen cells may be empty, or like the seen ones, as the draws have them.
+type partlySeen struct {
+	retrodict.Draws
+	unseen []int
+}
+
+// Interval covers both.
+func (p partlySeen) Interval(weights []float64, level float64) (lower, upper float64) {
+	seen := slices.Clone(weights)
+	for _, j := range p.unseen {
+		seen[j] = 0
+	}
+	lower, upper = p.Draws.Interval(weights, level)
+	seenLower, seenUpper := p.Draws.Interval(seen, level)
+	return min(lower, seenLower), max(upper, seenUpper)
 }
 
 // visibility returns for each cell the signal-to-noise ratio of the map's typical flux in it and in all the cells that are
@@ -110,7 +130,7 @@ func (f *fit) learned(s *sample) map[string]float64 {
 	}
 	learned := map[string]float64{
 		"factor_sd": sd, "length_cells": length, "patches": float64(len(f.patches)), "point_sources": float64(len(f.sources.current)),
-		"noise_sd": f.errors.kinds[0].floor(), "transport_error": f.errors.kinds[0].relative(),
+		"noise_sd": f.errors.kinds[0].floor(), "transport_error": f.errors.kinds[0].relative(), "common_error": f.errors.common(),
 	}
 	if f.grid.kilometres > 0 {
 		learned["length_km"] = length * f.grid.kilometres

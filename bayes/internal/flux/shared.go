@@ -168,7 +168,7 @@ func (s *sharedErrors) factor() {
 				rest := 1.0
 				for b, second := range l.readings[:a] {
 					apart := hourly*math.Abs(s.hours[first]-s.hours[second]) + spatial*s.distance(first, second)
-					v := share * s.ordinary[first] * s.ordinary[second] * math.Exp(-apart)
+					v := share * s.ordinary[first] * s.ordinary[second] * quickExp(-apart)
 					for c := range b {
 						v -= lower[a][c] * lower[b][c]
 					}

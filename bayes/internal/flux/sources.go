@@ -16,6 +16,8 @@ const (
 	mostSources = 100
 	// newCandidates is how many windows each search of the map adds to those in or near which a source has been.
 	newCandidates = 48
+	// A source is taken up at these odds for it, and given up at the same against. One of even odds would come and go for ever.
+	decisive = 20
 )
 
 // source is a flux in one of the candidates. Its flux is 0 while it is switched off.
@@ -180,7 +182,7 @@ func (c *sourceChain) sweep(all []source) {
 	}
 }
 
-// settle drops the sources that are less likely than not, and adds sources while one more is likelier than not.
+// settle drops the sources that the readings decide against, and adds those that they decide for.
 func (c *sourceChain) settle(all []source) []source {
 	const sweeps = 3
 	for _, s := range all {
@@ -191,7 +193,7 @@ func (c *sourceChain) settle(all []source) []source {
 	}
 	all = slices.DeleteFunc(all, func(s source) bool {
 		c.add(s, -1)
-		if some, none := c.weigh(); some < none {
+		if some, none := c.weigh(); decisive*some < none {
 			return true
 		}
 		c.add(s, 1)
@@ -199,7 +201,7 @@ func (c *sourceChain) settle(all []source) []source {
 	})
 	for len(all) < mostSources {
 		some, none := c.weigh()
-		if some <= none {
+		if some <= decisive*none {
 			break
 		}
 		all = append(all, source{})
