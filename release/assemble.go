@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
@@ -211,14 +212,31 @@ func (c *Case) noteUnmatched(matrix Part, readings *dataset.Measurements, name s
 		c.addNote("unmatched_readings", "%d of %d readings in %s left out, with no row in %s: %s", len(lone), len(readings.Value), name, matrix.Name,
 			english.Some(len(lone), func(k int) string { return match.Label(readings, lone[k]) }))
 	}
-	// The points of a grid are there to be forecast. A station without readings may be a slip.
-	spare := slices.DeleteFunc(slices.Clone(pairing.Spare), func(row int) bool {
-		return matrix.Rows.Station != nil && match.IsPosition(matrix.Rows.Station[row])
-	})
-	if len(spare) > 0 {
+	if spare := gaps(matrix.Rows.Details, readings, pairing); len(spare) > 0 {
 		c.addNote("unmatched_rows", "%d of %d rows in %s have no reading in %s, and take no part in the estimate: %s", len(spare), matrix.Shape[0], matrix.Name, name,
 			english.Some(len(spare), func(k int) string { return match.Label(matrix.Rows, spare[k]) }))
 	}
+}
+
+// gaps returns the spare rows that may be a slip: those of stations that have readings, up to the latest reading.
+// Other places and later times are there to be forecast.
+func gaps(rows dataset.Details, readings *dataset.Measurements, pairing *match.Pairing) []int {
+	read := map[string]bool{}
+	var latest time.Time
+	for i, row := range pairing.RowOf {
+		if row < 0 || math.IsNaN(readings.Value[i]) {
+			continue
+		}
+		if rows.Station != nil {
+			read[rows.Station[row]] = true
+		}
+		if rows.Start != nil && rows.Start[row].After(latest) {
+			latest = rows.Start[row]
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(pairing.Spare), func(row int) bool {
+		return rows.Station != nil && !read[rows.Station[row]] || rows.Start != nil && rows.Start[row].After(latest)
+	})
 }
 
 // withEmptyLines takes the empty lines inside a bare column as missing readings, if that gives it the right length.

@@ -141,7 +141,7 @@ func TestRowsWithoutAReadingAreKept(t *testing.T) {
 	const matrix = "station,kind,start,a,b\nA,air,2020-04-01,1,2\nA,ground,2020-04-01,3,4\nB,air,2020-04-01,5,6\nC,air,2020-04-01,NaN,0\nD,ground,2020-04-01,7,8\n"
 	const table = "station,kind,unit,start,value,limit\nB,air,Bq/m3,2020-04-01,,0.5\nA,ground,Bq/m2,2020-04-01,20,\nA,air,Bq/m3,2020-04-01,10,\nA,air,Bq/m3,2020-04-01,,\n"
 	c := checkLoaded(t, release.Files{Matrix: matrix, Measurements: table, Ensemble: []string{strings.Replace(matrix, "7,8", "7,9", 1)}},
-		[]float64{3, 4, 1, 2}, []float64{20, 10}, "unmatched_rows", "missing_readings")
+		[]float64{3, 4, 1, 2}, []float64{20, 10}, "missing_readings")
 	u := c.Unread
 	if !slices.Equal(u.Rows, []int{3, 5}) || !mat.Equal(u.M, mat.NewDense(2, 2, []float64{5, 6, 7, 8})) || u.Ensemble[0].At(1, 1) != 9 {
 		t.Errorf("the rows %v are %v", u.Rows, mat.Formatted(u.M))
@@ -165,9 +165,11 @@ func TestRowsWithoutAReadingAreKept(t *testing.T) {
 	}
 }
 
-func TestThePointsOfAGridNeedNoNote(t *testing.T) {
-	c := checkLoaded(t, release.Files{Matrix: "station,a\nWien,1\n48.5N 16E,2\n", Measurements: "station,value\nWien,3\n"}, []float64{1}, []float64{3})
-	if !slices.Equal(c.Unread.Rows, []int{2}) {
+func TestOtherPlacesAndLaterTimesNeedNoNote(t *testing.T) {
+	c := checkLoaded(t, release.Files{
+		Matrix: "station,start,a\nWien,2020-04-01,1\nLinz,2020-04-01,2\nWien,2020-04-02,2\n", Measurements: "station,start,value\nWien,2020-04-01,3\n",
+	}, []float64{1}, []float64{3})
+	if !slices.Equal(c.Unread.Rows, []int{2, 3}) {
 		t.Errorf("the unread rows are %v", c.Unread.Rows)
 	}
 }

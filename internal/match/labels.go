@@ -3,7 +3,6 @@ package match
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -54,11 +53,6 @@ func StationsByPosition(d dataset.Details) []string {
 	}
 	return stations
 }
-
-var positionName = regexp.MustCompile(`^[\d.e-]+[NS] [\d.e-]+[EW]$`)
-
-// IsPosition reports whether a station has no name but that from [StationsByPosition].
-func IsPosition(station string) bool { return positionName.MatchString(station) }
 
 // Fill takes from the labels of a matrix's rows what their readings do not say.
 func Fill(d *dataset.Details, labels dataset.Details) {
