@@ -57,3 +57,22 @@ func TestCensoredReadingsGiveTheTruthAndItsNoise(t *testing.T) {
 		}
 	}
 }
+
+func TestDrawnReadingsKeepTheirBoundsAndTheEquations(t *testing.T) {
+	problem, truth := censoredProblem(2, 40, 6, 0.3)
+	s, err := newScaledProblem(t.Context(), problem, "gibbs", Options{}, false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	floats.Scale(1/s.unit, truth)
+	s.drawCensored(truth, 4, rand.New(rand.NewPCG(1, 2)))
+	for i, y := range s.y {
+		if side := problem.Details.Side(i); side*(y-problem.Details.Limit[i]) > 0 || (side == 0) != (y == problem.Y[i]) {
+			t.Errorf("reading %d became %g", i, y)
+		}
+	}
+	misfit := s.misfit(truth)
+	if err := s.rebuild(t.Context()); err != nil || math.Abs(s.misfit(truth)/misfit-1) > 1e-9 {
+		t.Errorf("the misfit is %g, and %g after reading M again (%v)", misfit, s.misfit(truth), err)
+	}
+}

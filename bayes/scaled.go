@@ -58,9 +58,6 @@ func newScaledProblem(ctx context.Context, p *retrodict.Problem, method string, 
 	if err != nil {
 		return nil, err
 	}
-	if p.Background || len(p.Ensemble) > 0 {
-		return nil, fmt.Errorf("%s has no model of a background or an ensemble: use the default method", method)
-	}
 	rows, n := m.Dims()
 	s := &scaledProblem{
 		m: m, y: slices.Clone(p.Y), rowScale: p.Details.Weights(p.Y), unit: 1, signed: p.AllowNegative,

@@ -2,7 +2,6 @@ package penalty
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -18,13 +17,7 @@ type NNLS struct{}
 func (NNLS) Name() string { return "nnls" }
 
 // Estimate implements [retrodict.Method].
-func (m NNLS) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
-	if err := refuseEnsemble(m, problem); err != nil {
-		return nil, err
-	}
-	if problem.FirstGuess != nil {
-		return nil, errors.New("nnls has no penalty that could draw x toward a first guess: leave the guess out, or use tikhonov or lasso")
-	}
+func (NNLS) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
 	if problem.AllowNegative && len(problem.Ratios) == 0 {
 		return OLS{}.Estimate(ctx, problem, settings)
 	}
@@ -52,7 +45,7 @@ func (Tikhonov) Name() string { return "tikhonov" }
 
 // Estimate implements [retrodict.Method].
 func (m Tikhonov) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
-	return Lp{2, m.Alpha, m.Rule}.estimate(ctx, m, problem, settings)
+	return Lp{2, m.Alpha, m.Rule}.Estimate(ctx, problem, settings)
 }
 
 // Lasso minimises ‖y − Mx‖² + α·Σ|x| under the constraints.
@@ -67,7 +60,7 @@ func (Lasso) Name() string { return "lasso" }
 
 // Estimate implements [retrodict.Method].
 func (m Lasso) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
-	return Lp{1, m.Alpha, m.Rule}.estimate(ctx, m, problem, settings)
+	return Lp{1, m.Alpha, m.Rule}.Estimate(ctx, problem, settings)
 }
 
 // Lp minimises ‖y − Mx‖² + α·Σ|x|ᴾ under the constraints. For P < 1 the problem is not convex,
@@ -83,11 +76,6 @@ type Lp struct {
 // Name returns "lp".
 func (Lp) Name() string { return "lp" }
 
-// Estimate implements [retrodict.Method].
-func (m Lp) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
-	return m.estimate(ctx, m, problem, settings)
-}
-
 func (m Lp) check() error {
 	switch {
 	case !(m.P > 0) || math.IsInf(m.P, 1):
@@ -98,8 +86,9 @@ func (m Lp) check() error {
 	return new(Rule).UnmarshalText([]byte(m.Rule.String()))
 }
 
-func (m Lp) estimate(ctx context.Context, as retrodict.Method, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
-	if err := errors.Join(m.check(), refuseEnsemble(as, problem)); err != nil {
+// Estimate implements [retrodict.Method].
+func (m Lp) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
+	if err := m.check(); err != nil {
 		return nil, err
 	}
 	var parts folds
@@ -184,11 +173,4 @@ func (p point) result() (*retrodict.Result, error) {
 		return nil, errRange
 	}
 	return &retrodict.Result{X: p.x, Converged: p.converged, Iterations: p.iterations, Background: p.background}, nil
-}
-
-func refuseEnsemble(method retrodict.Method, problem *retrodict.Problem) error {
-	if len(problem.Ensemble) > 0 {
-		return fmt.Errorf("%s has no intervals for an ensemble to widen: leave the ensemble out, or use the default method", method.Name())
-	}
-	return nil
 }

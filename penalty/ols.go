@@ -19,10 +19,7 @@ type OLS struct{}
 func (OLS) Name() string { return "ols" }
 
 // Estimate implements [retrodict.Method].
-func (m OLS) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
-	if err := refuseEnsemble(m, problem); err != nil {
-		return nil, err
-	}
+func (OLS) Estimate(ctx context.Context, problem *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
 	free := *problem
 	free.Ratios, free.AllowNegative = nil, true
 	bounds := newCensoring(&free)

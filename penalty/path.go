@@ -33,8 +33,10 @@ type pathMethod struct {
 
 func (*pathMethod) Name() string { return "the path" }
 
+func (*pathMethod) Uses() retrodict.Features { return Lp{}.Uses() }
+
 func (m *pathMethod) Estimate(ctx context.Context, problem *retrodict.Problem, _ retrodict.Settings) (*retrodict.Result, error) {
-	if err := cmp.Or(Lp{P: m.power, Alpha: slices.Max(m.alphas)}.check(), refuseEnsemble(m, problem)); err != nil {
+	if err := (Lp{P: m.power, Alpha: slices.Max(m.alphas)}).check(); err != nil {
 		return nil, err
 	}
 	bounds := newCensoring(problem)
