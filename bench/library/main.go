@@ -10,10 +10,12 @@ import (
 	"os"
 	"runtime"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/bayes"
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/deblur"
 	"github.com/retrodict/retrodict/format"
 	"github.com/retrodict/retrodict/internal/kernel/fft"
@@ -32,7 +34,7 @@ func must[T any](value T, err error) T {
 
 func main() {
 	if len(os.Args) < 4 {
-		log.Fatal("usage: library solve|deblur|tomo|project|fft|read VARIANT INPUT...")
+		log.Fatal("usage: library solve|forecast|map|locate|deblur|tomo|project|fft|read VARIANT INPUT...")
 	}
 	work := prepare(context.Background(), os.Args[1], os.Args[2], os.Args[3:])
 	best := time.Hour
@@ -51,6 +53,13 @@ func prepare(ctx context.Context, task, variant string, inputs []string) func() 
 	switch task {
 	case "solve":
 		return solver(ctx, variant, must(release.Load(ctx, release.Files{Matrix: inputs[0], Measurements: inputs[1]})).Problem)
+	case "forecast":
+		c := must(release.Load(ctx, release.Files{Matrix: inputs[0], Measurements: inputs[1]}))
+		return func() { must(release.Analyse(ctx, c, nil)) }
+	case "map":
+		axes := must(dataset.ParseAxes(strings.Split(variant, ",")))
+		c := must(release.Load(ctx, release.Files{Matrix: inputs[0], Measurements: inputs[1], FirstGuess: inputs[2], Axes: axes}))
+		return func() { must(release.Analyse(ctx, c, nil)) }
 	case "deblur":
 		picture, options := must(deblur.ReadPicture(ctx, inputs[0])), new(deblur.Options)
 		if variant == "known" {
@@ -85,7 +94,7 @@ func prepare(ctx context.Context, task, variant string, inputs []string) func() 
 	return nil
 }
 
-// solver mirrors the flags that bench/speed.py gives the command.
+// solver mirrors the flags that bench/races.py gives the command.
 func solver(ctx context.Context, variant string, problem retrodict.Problem) func() {
 	published := bayes.Options{AsPublished: true}
 	method := map[string]retrodict.Method{
