@@ -51,10 +51,10 @@ func (p *places) valueAt(row int, field []float64) (sum float64) {
 	return sum
 }
 
-// share is one output period's part in a row.
+// share is one output period's part in some consecutive rows, such as those of a grid.
 type share struct {
-	row    int
-	weight float64
+	row, count int
+	weight     float64
 	// from and to are the part of the period that the sample covers, for what lies on the ground.
 	from, to time.Duration
 }
@@ -107,7 +107,9 @@ func (r *runSampler) findShares() {
 	r.shares = make([]shares, len(r.ofFall))
 	last := len(r.inAir) - 1
 	add := func(list *[]share, part share) {
-		if part.weight > 0 {
+		if k := len(*list) - 1; k >= 0 && (*list)[k] == (share{part.row - (*list)[k].count, (*list)[k].count, part.weight, part.from, part.to}) {
+			(*list)[k].count++
+		} else if part.count = 1; part.weight > 0 {
 			*list = append(*list, part)
 		}
 	}
@@ -139,7 +141,7 @@ func (r *runSampler) findShares() {
 				return
 			}
 			r.anyLying = true
-			add(&r.shares[p].lying, share{row, shareIn(sample, period), max(0, sample.Start.Sub(period.Start)), min(period.Length(), sample.End.Sub(period.Start))})
+			add(&r.shares[p].lying, share{row, 1, shareIn(sample, period), max(0, sample.Start.Sub(period.Start)), min(period.Length(), sample.End.Sub(period.Start))})
 		})
 	}
 }
@@ -184,18 +186,10 @@ func (r *runSampler) sampleColumn(ctx context.Context, c column, values []float6
 		if r.ofFall[p].End.Before(c.Start) && (p >= len(r.inAir) || r.inAir[p].End.Before(c.Start)) {
 			continue
 		}
-		fields, left := make([][]float64, len(r.run.Tops)), 0.0
-		for k, part := range shares.air {
-			if k == 0 {
-				left = surviving(rates.missing, c.Period, r.inAir[p])
+		if len(shares.air) > 0 {
+			if err := r.addAir(ctx, c, p, rates, byAir, values); err != nil {
+				return 0, err
 			}
-			layer := r.layers[part.row]
-			if fields[layer] == nil {
-				if fields[layer], err = r.field(ctx, c.release, p, int(layer)); err != nil {
-					return 0, err
-				}
-			}
-			values[part.row] += left * byAir[r.kinds.of[r.rows[part.row]]] * part.weight * r.valueAt(part.row, fields[layer])
 		}
 		if r.anyLying || len(shares.fallen) > 0 {
 			if err := r.addGround(ctx, c, p, rates, byGround, lying, values); err != nil {
@@ -205,6 +199,23 @@ func (r *runSampler) sampleColumn(ctx context.Context, c column, values []float6
 	}
 	scale, err = r.decay.referral(rates, c.Period)
 	return scale * c.share / r.amountOf(c.Release), err
+}
+
+// addAir adds one period's part in the rows of the air.
+func (r *runSampler) addAir(ctx context.Context, c column, p int, rates decayRates, response, values []float64) (err error) {
+	fields, left := make([][]float64, len(r.run.Tops)), surviving(rates.missing, c.Period, r.inAir[p])
+	for _, part := range r.shares[p].air {
+		for row := part.row; row < part.row+part.count; row++ {
+			layer := r.layers[row]
+			if fields[layer] == nil {
+				if fields[layer], err = r.field(ctx, c.release, p, int(layer)); err != nil {
+					return err
+				}
+			}
+			values[row] += left * response[r.kinds.of[r.rows[row]]] * part.weight * r.valueAt(row, fields[layer])
+		}
+	}
+	return ctx.Err()
 }
 
 // addGround adds one period's part in the rows of the ground, and brings what lies there up to the period's end.
@@ -219,25 +230,27 @@ func (r *runSampler) addGround(ctx context.Context, c column, p int, rates decay
 			fallen[k] *= left
 		}
 	}
+	add := func(part share, factor float64, field []float64) {
+		for row := part.row; row < part.row+part.count; row++ {
+			values[row] += factor * response[r.kinds.of[r.rows[row]]] * part.weight * r.valueAt(row, field)
+		}
+	}
 	for _, part := range r.shares[p].fallen {
-		values[part.row] += response[r.kinds.of[r.rows[part.row]]] * part.weight * r.valueAt(part.row, fallen)
+		add(part, 1, fallen)
 	}
 	for _, part := range r.shares[p].lying {
-		before, since := r.valueAt(part.row, lying), r.valueAt(part.row, fallen)
-		if before == 0 && since == 0 {
-			continue
-		}
-		before *= math.Exp(-rates.whole*part.from.Seconds()) * meanLeft(rates.whole, part.to-part.from)
+		add(part, math.Exp(-rates.whole*part.from.Seconds())*meanLeft(rates.whole, part.to-part.from), lying)
+		grown := 1.0
 		if middle := part.from/2 + part.to/2; period.Length() > 0 { // the deposit grows evenly through the period
-			since *= middle.Seconds() / period.Length().Seconds() * meanLeft(rates.whole, middle)
+			grown = middle.Seconds() / period.Length().Seconds() * meanLeft(rates.whole, middle)
 		}
-		values[part.row] += response[r.kinds.of[r.rows[part.row]]] * part.weight * (before + since)
+		add(part, grown, fallen)
 	}
 	old, fresh := math.Exp(-rates.whole*period.Length().Seconds()), meanLeft(rates.whole, period.Length())
 	for k := range lying {
 		lying[k] = old*lying[k] + fresh*fallen[k]
 	}
-	return nil
+	return ctx.Err()
 }
 
 func (r *runSampler) field(ctx context.Context, release, period, layer int) ([]float64, error) {

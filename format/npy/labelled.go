@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/internal/raw"
 	"github.com/retrodict/retrodict/internal/cell"
@@ -35,7 +37,7 @@ func WriteLabelled(w io.Writer, matrix *dataset.Array) error {
 	out.whole("shape", matrix.Shape)
 	out.whole("indptr", sparse.RowStart)
 	out.member("indices", nativeOrder()+"i4", []int{len(sparse.Columns)}, raw.Bytes(sparse.Columns))
-	out.numbers("data", append(sparse.Values, 0)[:len(sparse.Values)])
+	out.member("data", nativeOrder()+"f8", []int{len(sparse.Values)}, raw.Bytes(sparse.Values))
 	var names []string
 	var sizes []int
 	for _, axis := range matrix.Axes[min(1, len(matrix.Axes)):] {
@@ -75,7 +77,8 @@ func compressedRows(matrix *dataset.Array) (*linop.Sparse, error) {
 	if err != nil || len(matrix.Shape) != 2 {
 		return nil, fmt.Errorf("a labelled matrix needs two axes of numbers, and this is %s", dataset.ShapeString(matrix.Shape))
 	}
-	sparse := &linop.Sparse{RowStart: []int{0}}
+	count := floats.Count(func(v float64) bool { return v != 0 }, values)
+	sparse := &linop.Sparse{RowStart: []int{0}, Columns: make([]int32, 0, count), Values: make([]float64, 0, count)}
 	for row := range slices.Chunk(values, matrix.Shape[1]) {
 		for j, value := range row {
 			if value != 0 {
