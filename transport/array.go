@@ -113,7 +113,11 @@ func (l *loader) readArray(ctx context.Context, spec string, names []string) (gr
 		longer := make([]int32, 0, len(places)*len(orders[axis]))
 		for _, place := range places {
 			for _, position := range orders[axis] {
-				longer = append(longer, place+int32(position*strides[axis]))
+				if place == repeated || position == repeated {
+					longer = append(longer, repeated)
+				} else {
+					longer = append(longer, place+int32(position*strides[axis]))
+				}
 			}
 		}
 		places = longer
@@ -140,12 +144,15 @@ func (l *loader) readArray(ctx context.Context, spec string, names []string) (gr
 	return grid, nil
 }
 
+// repeated is the place of a global grid's last column, where that repeats its first.
+const repeated = -1
+
 func sparseField(values []float64, places []int32, grid *Grid, layers int) (field Field, err error) {
 	var all Plane
 	for k, value := range values {
 		if !(math.Abs(value) <= math.MaxFloat32) {
 			return nil, dataset.Malformed("holds %v; give finite numbers, with 0 where a release would not be seen", value)
-		} else if float32(value) != 0 {
+		} else if float32(value) != 0 && places[k] != repeated {
 			all.Cells, all.Values = append(all.Cells, places[k]), append(all.Values, float32(value))
 		}
 	}
@@ -199,6 +206,9 @@ func readCoordinate(ctx context.Context, file *format.File, axis string, size, r
 		if math.IsNaN(v-v) || k > 0 && v <= values[k-1] || axis == dataset.Lat && math.Abs(v) > 90 {
 			return nil, dataset.Malformed("its coordinates must rise or fall throughout, and latitudes lie within ±90°")
 		}
+	}
+	if last := size - 1; axis == dataset.Lon && last > 0 && values[last]-values[0] > 360-(values[1]-values[0])/4 {
+		order[slices.Index(order, last)], values = repeated, values[:last]
 	}
 	switch axis {
 	case dataset.Lon, dataset.X:

@@ -254,6 +254,28 @@ func TestBareArrays(t *testing.T) {
 	wantError(t, err, "bare.nc", "5 readings")
 }
 
+func TestAGlobalGridMayRepeatItsFirstColumn(t *testing.T) {
+	f := &ncFile{}
+	f.axis("lon", nil, -180, -90, 0, 90, 180)
+	f.axis("lat", nil, 0, 1)
+	f.fill("fields", "reading=1 lat lon", nil, func(i []int) float64 { return float64(1 + i[2]%4) })
+	f.fill("foot", "lat lon", nil, func(i []int) float64 { return float64(1 + i[1]%4) })
+	path, at := f.save(t, "202004010000_0_0_5_foot.nc"), table(t, "lon,lat,time", "0,0,@0")
+	for _, fields := range []*transport.Fields{load(t, at, transport.Options{Axes: []string{"lat", "lon"}}, path+":fields"), load(t, at, transport.Options{}, path)} {
+		wantNear(t, "at the date line", series(fields, fields.Runs[0][0], 179, 1), 1e-6, series(fields, fields.Runs[0][0], -90, 1)[0]/2)
+		if len(fields.X) != 4 || !fields.Circles() || len(fields.Runs[0][0][0].Cells) != 8 {
+			t.Errorf("the columns are %v, and the field is %v", fields.X, fields.Runs[0][0])
+		}
+	}
+}
+
+func TestAGridPastTheLimitIsRefused(t *testing.T) {
+	path := save(t, "fine.srm", []byte("60 10 20200401 06 20200401 12 1 3 3 3 0.001 0.001 \"A\"\n60 10 1 1\n70 20 1 1\n"))
+	if _, err := transport.Load(t.Context(), []string{path}, table(t, "station,time", "A,@12"), transport.Options{}); !errors.Is(err, dataset.ErrTooLarge) {
+		t.Errorf("a hundred million cells give %v", err)
+	}
+}
+
 func TestBackwardDecay(t *testing.T) {
 	rate := math.Ln2 / 9.14 // of Xe-135, per hour
 	// The mean over a step and a sample that follows it, each of three hours, at a distance between their middles.
