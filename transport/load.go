@@ -47,7 +47,7 @@ func Load(ctx context.Context, specs []string, at *dataset.Measurements, options
 	if len(specs) == 0 || at == nil {
 		return nil, errors.New("backward runs and their measurements are both needed")
 	}
-	count := max(len(at.Value), len(at.Start), len(at.Station), len(at.Lon))
+	count := max(len(at.Value), len(at.Line), len(at.Start), len(at.Station), len(at.Lon), len(at.Kind))
 	if err := at.Check(count); err != nil {
 		return nil, err
 	}

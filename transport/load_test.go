@@ -240,7 +240,7 @@ func TestBareArrays(t *testing.T) {
 	f.axis("lat", nil, 61, 60, 59)
 	f.axis("time", attributes{"units": "hours since 2020-04-01"}, 3, 0)
 	f.fill("fields", "reading=4 lon time lat", nil, func(i []int) float64 { return float64(1000*i[0] + 100*i[1] + 10*i[2] + i[3]) })
-	path, at := f.save(t, "bare.nc"), &dataset.Measurements{Value: make([]float64, 4)}
+	path, at := f.save(t, "bare.nc"), table(t, "value", "1", "2", "3", "4")
 	fields := load(t, at, transport.Options{Axes: []string{"lon", "time", "Latitude"}}, path, path+":fields")
 	wantNear(t, "the third reading", series(fields, fields.Mean()[2], -179.5, 59), 0, 2112, 2102)
 	if fields.Members() != 2 || fields.Steps[1] != (dataset.Period{Start: hour(3), End: hour(6)}) {
