@@ -6,13 +6,13 @@ from functools import partial
 
 import astra
 import numpy as np
+import retrodict
 from scipy import fft, linalg, optimize, sparse
 from skimage import data, restoration, transform
 from sklearn import linear_model
 
 import inputs
 import peers
-import retrodict
 
 Work = Callable[[], object]
 

@@ -1,5 +1,4 @@
 """Writes the Data Exchange files of the tests. In each, the line integral is slice + view/10 + column/100."""
-
 import h5py
 import numpy as np
 
@@ -14,11 +13,6 @@ with h5py.File("sinogram_order.h5", "w") as f:
 
 with h5py.File("acquisition.h5", "w") as f:
     f["exchange/data"], f["exchange/data_white"] = counts, np.zeros((1, 2, 6))
-    for name, value in {
-        "flat_fields/flat_field_value": 1000,
-        "dark_fields/dark_field_value": 100,
-        "rotation/rotation_start": -20,
-        "rotation/rotation_step": 30,
-        "rotation/num_angles": 6,
-    }.items():
+    for name, value in {"flat_fields/flat_field_value": 1000, "dark_fields/dark_field_value": 100,
+                        "rotation/rotation_start": -20, "rotation/rotation_step": 30, "rotation/num_angles": 6}.items():
         f[f"process/acquisition/{name}"] = [value]
