@@ -173,12 +173,16 @@ func (f *fit) round(ctx context.Context) error {
 	if err := f.search(ctx); err != nil {
 		return err
 	}
+	known := len(f.sources.current)
 	if _, err := f.sampleSources(ctx, sourceDraws); err != nil {
 		return err
 	}
-	survey := newSurvey(ctx, f)
-	if f.setting = survey.climb(f.setting); survey.err != nil {
-		return survey.err
+	// A field that grew first would take up the sources that are not yet found, and hide them for good.
+	if len(f.changes) > 0 && len(f.sources.current) <= known {
+		survey := newSurvey(ctx, f)
+		if f.setting = survey.climb(f.setting); survey.err != nil {
+			return survey.err
+		}
 	}
 	if err := f.solve(ctx); err != nil {
 		return err

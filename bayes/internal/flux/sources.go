@@ -93,9 +93,10 @@ func (f *fit) sampleSources(ctx context.Context, count int) ([][]source, error) 
 	white, overlap := f.overlap()
 	residual := f.residual()
 	step, _ := f.newton(f.work, f.pull(residual))
+	// The more sources there are, the less of a surprise is another.
 	c := sourceChain{
 		precision: dense.New(k, k), slope: make([]float64, k), scale: make([]float64, k), odds: make([]float64, k),
-		logWindows: math.Log(float64(s.count)), rng: f.random(sourceStream),
+		logWindows: math.Log(float64(s.count) / float64(max(1, len(s.current)))), rng: f.random(sourceStream),
 	}
 	white.AddMulVecT(c.slope, residual)
 	for j, window := range s.candidates {
