@@ -60,7 +60,7 @@ func (t Tomo) page() page.Page {
 		{Title: "Fit", Blocks: []page.Block{page.Row{
 			t.sinogramMap("Sinogram", "The readings, as line integrals.", t.Scan.Sinograms[t.shown()], page.Scale{Label: "line integral"}),
 			t.sinogramMap("Residual", "The readings minus their fit. It should look like noise. Upright stripes are columns that were left out; "+
-				"strong curves mean a wrong axis or geometry.", slice.Residual,
+				"strong curves mean a wrong axis or geometry, or fringes of phase contrast.", slice.Residual,
 				page.Scale{Label: "residual", Min: -4 * slice.Noise, Max: 4 * slice.Noise, Diverging: true}),
 		}}},
 	}}

@@ -84,8 +84,11 @@ func newCircle(angles []float64, period float64) *circle {
 
 func (c *circle) span() float64 { return c.offsets[len(c.offsets)-1] }
 
-// allAround reports whether the views see every direction.
-func allAround(g linop.Geometry) bool { return newCircle(g.Angles, math.Pi).closed }
+// allAround reports whether the views see every point from every direction. A fan needs its own width more than half a turn.
+func allAround(g linop.Geometry) bool {
+	turn, width := newCircle(g.Angles, 2*math.Pi), g.FanAngle(float64(g.Detectors-1))-g.FanAngle(0)
+	return newCircle(g.Angles, math.Pi).closed && (!g.Fan() || turn.closed || turn.span()+turn.step >= math.Pi+width)
+}
 
 // seenRange returns the range of directions that the views stand for, up to π.
 func seenRange(angles []float64) float64 {

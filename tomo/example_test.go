@@ -24,6 +24,24 @@ func ExampleReconstruct() {
 	// Output: bore 0, wall 2
 }
 
+// A volume of any size is read, and handed back, a few slices at a time.
+func ExampleStream() {
+	ctx := context.Background()
+	scan, err := tomo.Open(ctx, tomo.Files{Sinogram: "scan.h5"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if _, err = tomo.Align(ctx, scan.Volume, tomo.AxisFound); err == nil {
+		_, err = tomo.Stream(ctx, scan.Volume, 0, scan.Slices, nil, func(index int, _ []float32, slice tomo.Slice) error {
+			fmt.Println("slice", index, "has a noise of", slice.Noise)
+			return nil
+		})
+	}
+	if scan.Close(); err != nil {
+		log.Fatal(err)
+	}
+}
+
 // Raw counts, their dark and flat fields and the angles all come from one Data Exchange file.
 func ExampleLoad() {
 	ctx := context.Background()

@@ -83,7 +83,7 @@ func (f *fit) ceiling() float32 {
 // measure updates the residual.
 func (f *fit) measure() {
 	f.projector.Apply(f.residual, f.image)
-	if f.toeplitz != nil && !f.toeplitz.calibrate(f.image, f.residual, f.noise.Trust, f.force) {
+	if f.toeplitz != nil && !f.toeplitz.calibrate(f.image, f.residual, f.noise.Trust, f.force, f.noise.Sigma) {
 		f.toeplitz = nil
 		copy(f.previous, f.image)
 		f.projector.Apply(f.residual, f.image)

@@ -73,11 +73,7 @@ func freeStage(data *readings, steps int, tolerance float64, finest bool) stage 
 
 // warmStage is the only one for a slice that starts from its neighbour, whose noise it inherits.
 func warmStage(data *readings) stage {
-	tolerance := usualTolerance
-	if !allAround(data.Geometry) {
-		tolerance = wedgeTolerance
-	}
-	s := freeStage(data, usualSteps, tolerance, true)
+	s := freeStage(data, usualSteps, usualTolerance, true)
 	s.warm = true
 	for i, r := range s.rounds {
 		s.rounds[i] = round{momentum: r.momentum, loose: i == 0, strict: i >= 2}

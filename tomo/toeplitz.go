@@ -96,13 +96,15 @@ func (t *toeplitz) apply(dst, u []float32, precision float64) {
 // calibrate takes each image that is projected exactly, and holds the change since the last against the convolution. Steps
 // that understate the curvature overshoot and grow, so that it is their direction in which the change is measured.
 // If the convolution is too far off to be of use, it puts the last image back and returns false.
-func (t *toeplitz) calibrate(image, projection, weights, scratch []float32) (usable bool) {
+func (t *toeplitz) calibrate(image, projection, weights, scratch []float32, sigma float64) (usable bool) {
 	if t.image != nil {
 		vec.Sub(t.image, t.image, image)
 		vec.Sub(t.projection, t.projection, projection)
 		vec.Mul(t.projection, t.projection, t.projection)
 		t.apply(scratch, t.image, 1)
-		if ratio := vec.Dot(t.projection, weights) / vec.Dot(scratch, t.image); ratio > 1 {
+		// A change far below the noise does no harm, and is lost in rounding.
+		harmless := sigma * sigma / 400 * float64(len(projection))
+		if ratio := vec.Dot(t.projection, weights) / (vec.Dot(scratch, t.image) + harmless); ratio > 1 {
 			t.excess *= ratio
 		}
 		if t.excess > mostExcess {

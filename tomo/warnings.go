@@ -44,7 +44,7 @@ func (r *readings) fitWarnings(residual []float32, colour float64) []retrodict.W
 		}
 	}
 	pattern := math.Sqrt(max(0, products/max(1, count)-3*noise*noise/math.Sqrt(count)))
-	if pattern > 0.6*noise && pattern > pixelMisfit/float64(r.Size) {
+	if pattern > noise && pattern > pixelMisfit/float64(r.Size) {
 		return warning("misfit", "the image misses the readings in a pattern at least %.1f times as strong as their noise; "+
 			"check the axis, the angles, the geometry and the image size", pattern/noise)
 	}

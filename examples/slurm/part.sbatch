@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 #SBATCH --job-name=tomo-part
 #SBATCH --cpus-per-task=1
-#SBATCH --mem-per-cpu=2G
+#SBATCH --mem-per-cpu=3G
 #SBATCH --time=4:00:00
 # One task of submit.sh's array. A part gets its name only when it is complete, so a task that is killed leaves none.
 set -euo pipefail
