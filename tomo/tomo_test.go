@@ -220,11 +220,14 @@ func TestAwkwardScansStayFinite(t *testing.T) {
 		for i := range scan.Sinograms[0] {
 			scan.Sinograms[0][i] = fills[trial%len(fills)]()
 		}
-		for _, options := range []tomo.Options{{}, {Method: tomo.FBP}, {Method: tomo.Tikhonov}, {Levels: 2 + trial%3}} {
+		for _, options := range []tomo.Options{{Deviation: trial%2 == 0}, {Method: tomo.FBP}, {Method: tomo.Tikhonov}, {Levels: 2 + trial%3}} {
 			slice := reconstruct(t, scan, options)
-			if sum := vec.Sum(slice.Image) + slice.Noise + slice.Misfit; sum-sum != 0 || len(slice.Image) != scan.Size*scan.Size || trial%len(fills) == 0 && slices.Max(slice.Image) != 0 {
+			if sum := vec.Sum(slice.Image) + vec.Sum(slice.Deviation) + slice.Noise + slice.Misfit; sum-sum != 0 || len(slice.Image) != scan.Size*scan.Size || trial%len(fills) == 0 && slices.Max(slice.Image) != 0 {
 				t.Errorf("trial %d, %+v: the image adds up to %g", trial, options, sum)
 			}
+		}
+		if _, err := tomo.Align(t.Context(), scan.Volume(), tomo.AxisIfPlain); err != nil {
+			t.Errorf("trial %d: %v", trial, err)
 		}
 		if column, err := tomo.FindAxis(t.Context(), scan); err == nil && !(column >= 0) {
 			t.Errorf("trial %d: the axis is at %g", trial, column)
@@ -256,7 +259,8 @@ func TestWarningsNameTheCause(t *testing.T) {
 	}
 	wrong.SetAxis(35)
 	for want, scan := range map[string]*tomo.Scan{"": simulate(head, 30), "transposed": transposed, "counts": counts, "misfit": wrong,
-		"truncated": simulate(phantom.Phantom{{Density: 1, A: 1.3, B: 1.2}}, 30)} {
+		"narrow_range": simulate(head, 15, over(30)),
+		"truncated":    simulate(phantom.Phantom{{Density: 1, A: 1.3, B: 1.2}}, 30)} {
 		result, err := tomo.Reconstruct(t.Context(), scan, nil)
 		if err != nil {
 			t.Fatal(err)

@@ -107,7 +107,7 @@ func Stream(ctx context.Context, v *Volume, from, to int, options *Options, emit
 	}
 	first := from - from%chain
 	advance := o.progress(to - first)
-	var warnings []retrodict.Warning
+	warnings := rangeWarnings(v.Angles)
 	for start, batch := first, ChainLength*parallel.Workers(); start < to; start += batch {
 		sinograms, err := v.read(ctx, start, min(to, start+batch))
 		if err != nil {

@@ -11,6 +11,14 @@ import (
 
 const negativeCause = "the sinogram is mostly negative, and matter only adds to a line integral; it needs −log of the transmission"
 
+// rangeWarnings says so if more directions are unseen than seen.
+func rangeWarnings(angles []float64) []retrodict.Warning {
+	if seen := math.Round(seenRange(angles) / degree); seen < 90 {
+		return warning("narrow_range", "the views cover only %.0f°, so most edges are unseen, and even crisp shapes may be false; the deviation tells how far to trust them", seen)
+	}
+	return nil
+}
+
 // inputWarnings lists the signs that the readings are no line integrals of a whole object.
 func (r *readings) inputWarnings() []retrodict.Warning {
 	rows, columns := totals(r.values, r.Detectors)

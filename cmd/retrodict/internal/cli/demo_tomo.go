@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
-	"github.com/retrodict/retrodict/format/npy"
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/format/npy"
 	"github.com/retrodict/retrodict/report"
 	"github.com/retrodict/retrodict/tomo"
 	"github.com/retrodict/retrodict/tomo/phantom"

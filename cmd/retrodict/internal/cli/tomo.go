@@ -160,7 +160,7 @@ func (f *tomoFlags) run(cmd *cobra.Command, sinogram string) error {
 			return fmt.Errorf("%s: %w", sinogram, err)
 		}
 		shown.Warnings = append(shown.Warnings, warnings...)
-shown.Provenance.Inputs = scan.Inputs
+		shown.Provenance.Inputs = scan.Inputs
 		if w[2] == nil {
 			return nil
 		}

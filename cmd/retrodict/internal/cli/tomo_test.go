@@ -101,13 +101,13 @@ func TestTomoMistakes(t *testing.T) {
 		"--out a.png":                       {exitFailed, "a PNG holds one"},
 		"--out a.npy --fan 200,100":         {exitFailed, "before the axis"},
 		"--out a.npy --angles-deg 0:3.1:20": {exitFailed, "radians"},
-		"--out counts.npy --force": {exitFailed, "never replaced"},
-"--out a.npy --deviation ./counts.npy --force": {exitFailed, "never replaced"},
-"--out a.npy --deviation d.npy --method fbp": {exitUsage, "needs the method auto"},
-"--out a.npy --slices 1": {exitUsage, "FROM:TO"},
-"--out a.npy --slices 2:4": {exitFailed, "past the end"},
-"--out a.npy --join": {exitFailed, "square slices"},
-"--out a.npy --join --size 8": {exitUsage, "takes only"},
+		"--out counts.npy --force":          {exitFailed, "never replaced"},
+		"--out a.npy --deviation ./counts.npy --force": {exitFailed, "never replaced"},
+		"--out a.npy --deviation d.npy --method fbp":   {exitUsage, "needs the method auto"},
+		"--out a.npy --slices 1":                       {exitUsage, "FROM:TO"},
+		"--out a.npy --slices 2:4":                     {exitFailed, "past the end"},
+		"--out a.npy --join":                           {exitFailed, "square slices"},
+		"--out a.npy --join --size 8":                  {exitUsage, "takes only"},
 	} {
 		if status, _, stderr := runTomoLine(t, "tomo counts.npy "+flags); status != want.status || !strings.Contains(stderr, want.cause) {
 			t.Errorf("%q: status %d, %s", flags, status, stderr)
