@@ -40,20 +40,22 @@ func (t *stratum) drawCells(ctx context.Context) error {
 	for k := range fields {
 		fields[k], steady[k] = make([]float32, n), make([]float32, g.mapSize())
 	}
-	u, miss := make([]float64, n), make([]float64, r)
+	u, miss, drawn := make([]float64, n), make([]float64, r), make([]float64, len(levels))
 	for pair := 0; pair < pairCount && ctx.Err() == nil; pair++ {
 		if pair%quadrants == 0 {
 			field.draw(&fields, &steady, t.rng)
 		}
 		for class, level := range f.base.levelSD {
-			levels[class] = level * t.rng.NormFloat64()
+			drawn[class] = level * t.rng.NormFloat64()
 		}
 		for cell, v := range fields[pair%quadrants] {
-			u[cell] = sd*float64(v) + levels[f.base.class[cell]]
+			u[cell] = sd*float64(v) + drawn[f.base.class[cell]]
 		}
 		f.average(miss, u)
 		floats.SubTo(miss, t.deviations.Row(pair)[:r], miss)
 		krige(u, miss)
+		floats.Add(drawn, levels)
+		dense.AddSquares(t.sample.levels.Row(t.number), 2.0/DrawCount, drawn)
 		// The patches' correlation is not quite the cells', so kriging leaves a little.
 		f.average(miss, u)
 		for a, p := range f.patches {

@@ -26,14 +26,17 @@ type sample struct {
 	draws dense.Matrix
 	// means and squares have a row for each stratum, which add up to the field's first two moments.
 	means, squares dense.Matrix
-	strata         []setting
-	sources        [][]source
+	// levels has such rows for the variance of each class's level.
+	levels  dense.Matrix
+	strata  []setting
+	sources [][]source
 }
 
 // sample draws from the fit.
 func (f *fit) sample(ctx context.Context, progress func(done float64)) (*sample, error) {
 	n := f.grid.size()
 	s := &sample{means: dense.New(stratumCount, n), squares: dense.New(stratumCount, n), sources: make([][]source, DrawCount)}
+	s.levels = dense.New(stratumCount, len(f.base.levelSD))
 	var overlap dense.Matrix
 	if len(f.sources.current) > 0 {
 		if err := f.solve(ctx); err != nil {

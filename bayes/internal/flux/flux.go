@@ -67,11 +67,15 @@ func Estimate(ctx context.Context, p *retrodict.Problem, settings retrodict.Sett
 	var converged bool
 	patches := patchCount(p.Dims())
 	for stage, count := range []int{patches / coarser, patches} {
+		rounds := limit * (stage + 1) / 2
+		if rounds == 0 {
+			continue
+		}
 		if f, err = m.refine(ctx, f, count); err != nil {
 			return nil, err
 		}
 		report := func(done float64) { settings.Report((float64(stage) + done) / 3) }
-		if converged, err = f.learn(ctx, limit*(stage+1)/2, tolerance, report); err != nil {
+		if converged, err = f.learn(ctx, rounds, tolerance, report); err != nil {
 			return nil, err
 		}
 	}
@@ -144,7 +148,7 @@ func (m *model) refine(ctx context.Context, earlier *fit, count int) (f *fit, er
 func (f *fit) learn(ctx context.Context, limit int, tolerance float64, progress func(done float64)) (converged bool, err error) {
 	signal, whole := f.modelled()
 	f.errors.approximate(signal, whole)
-	for round := 0; round == 0 || len(f.changes) < limit; round++ {
+	for round := 0; len(f.changes) < limit; round++ {
 		before, deviation, sourceCount := whole, slices.Clone(f.errors.deviation), len(f.sources.current)
 		if err := f.round(ctx); err != nil {
 			return false, err

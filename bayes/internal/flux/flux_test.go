@@ -115,7 +115,7 @@ func TestCellsThatNoReadingSees(t *testing.T) {
 	if r.Visibility[dark] < retrodict.Noticed || math.Abs(math.Log(r.X[dark]/c.FirstGuess[dark])) > 1 {
 		t.Errorf("with a prior map, a dark cell has %g for its %g, and a visibility of %g", r.X[dark], c.FirstGuess[dark], r.Visibility[dark])
 	}
-	if r.Spread[bright] > 0.9*r.Spread[dark] || r.Spread[dark] > r.PriorSpread[dark] {
+	if r.Spread[bright] > 0.9*r.Spread[dark] || math.Abs(r.Spread[dark]/r.PriorSpread[dark]-1) > 0.15 {
 		t.Errorf("spreads: %g by a tower, %g in the dark, %g before", r.Spread[bright], r.Spread[dark], r.PriorSpread[dark])
 	}
 	c.FirstGuess = nil
@@ -135,5 +135,50 @@ func TestInterrupt(t *testing.T) {
 	c := newTwin(1, 12, 1, 60).measure()
 	if _, err := Estimate(ctx, &c.Problem, retrodict.Settings{Progress: func(float64) { cancel() }}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestFixedIterations(t *testing.T) {
+	c := newTwin(1, 8, 1, 30).measure()
+	for _, count := range []int{1, 9} {
+		if r, err := Estimate(context.Background(), &c.Problem, retrodict.Settings{MaxIterations: count, FixedIterations: true}); err != nil || r.Iterations != count {
+			t.Errorf("asked for %d iterations, and got %+v, %v", count, r.Traces, err)
+		}
+	}
+}
+
+// The twin's two steps serve as two species, each with readings of its own kind: the second is scarce, and badly measured.
+func TestSpeciesAndKindsStayApart(t *testing.T) {
+	const size, readings = 12 * 12, 160
+	c := newTwin(7, 12, 2, readings)
+	c.Axes[0] = dataset.Dimension{Name: dataset.Species, Labels: []string{"common", "scarce"}}
+	floats.Scale(1e-6, c.FirstGuess[size:])
+	floats.Scale(3e-6, c.truth[size:])
+	linop.AsMatrix(c.M).Apply(c.measure().Y, c.truth)
+	for i := range c.Y {
+		c.Y[i] *= 1 + []float64{0.03, 0.3}[2*i/readings]*c.rng.NormFloat64()
+		c.Details.Kind = append(c.Details.Kind, dataset.Kind{Species: c.Axes[0].Labels[2*i/readings]})
+	}
+	r := c.solve(t)
+	for from := 0; from < 2*size; from += size {
+		if ratio := floats.Sum(r.X[from:][:size]) / floats.Sum(c.truth[from:][:size]); math.Abs(ratio-1) > 0.2 {
+			t.Errorf("a species has %.2f of its total", ratio)
+		}
+	}
+	if share := r.Learned["transport_error"]; share > 0.06 {
+		t.Errorf("the first kind's error of 3%% was taken for %.0f%%", 100*share)
+	}
+}
+
+func TestEnsembleWidensTheIntervals(t *testing.T) {
+	c := newTwin(8, 12, 1, 60).measure()
+	width := func() float64 {
+		lower, upper := c.solve(t).Posterior.Interval(slices.Repeat([]float64{1}, len(c.truth)), 0.9)
+		return upper / lower
+	}
+	alone, stronger := width(), mat.DenseCopyOf(c.M)
+	stronger.Scale(1.5, stronger)
+	if c.Ensemble = []mat.Matrix{stronger}; width() < 1.3*alone {
+		t.Errorf("upper/lower is %.2f with a member that is half as strong again, and %.2f without", width(), alone)
 	}
 }

@@ -89,15 +89,16 @@ func (f *fit) visibility() []float64 {
 }
 
 // spreads returns the deviations of the field before and after the readings, in the order of M's columns.
+// Both take the level as the readings leave it, so that they agree for a cell far from all that the readings see.
 func (f *fit) spreads(s *sample) (prior, posterior []float64) {
 	variance := 0.0
 	for _, at := range s.strata {
 		variance += square(at.sd()) / stratumCount
 	}
-	mean, posterior := sumRows(s.means), sumRows(s.squares)
+	mean, posterior, levels := sumRows(s.means), sumRows(s.squares), sumRows(s.levels)
 	prior = make([]float64, len(mean))
 	for cell := range prior {
-		prior[cell] = math.Sqrt(variance + square(f.base.levelSD[f.base.class[cell]]))
+		prior[cell] = math.Sqrt(variance + levels[f.base.class[cell]])
 		posterior[cell] = math.Sqrt(max(0, posterior[cell]-square(mean[cell])))
 	}
 	if f.base.signed {
