@@ -1,0 +1,199 @@
+package locate
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/errormodel"
+	"github.com/retrodict/retrodict/internal/order"
+)
+
+// The parameters of one kind's errors, all logarithms, in the kind's scale. Around a modelled reading m the variance is
+// (√(σ² + floor²) + proportional·m)² + root·m. The gain is the kind's bias against the others.
+const (
+	floor = iota
+	root
+	proportional
+	gain
+	parameterCount
+)
+
+// A belief is a prior on one number.
+type belief struct{ centre, width float64 }
+
+// A class is the readings that the likelihood cannot tell apart, such as all non-detections under one limit.
+type class struct {
+	kind, baseline   int
+	low, high, known float64
+}
+
+// readings are the measurements as the likelihood needs them, with the priors of their errors and baselines.
+type readings struct {
+	*dataset.Measurements
+	kinds   []errormodel.Kind
+	classes []class
+	sizes   []float64 // the number of readings in each class
+	classOf []int32
+
+	detected   []bool
+	detections int
+	// weight is each reading's part in a source's strength, per unit modelled.
+	weight []float64
+	// species is the one whose amounts are reported.
+	species string
+
+	errors []belief
+	// baselines holds one for each kind, or with a background for each station of each kind. It is nil if all are 0.
+	baselines []belief
+}
+
+func (r *readings) count() int { return len(r.Value) }
+
+func newReadings(m *dataset.Measurements, background bool) *readings {
+	prepared := errormodel.Prepare(m.Value, m.Details)
+	count := len(m.Value)
+	r := &readings{Measurements: m, kinds: prepared.Kinds, classOf: make([]int32, count), detected: make([]bool, count), weight: make([]float64, count)}
+	numbers, excess := map[class]int32{}, make([]float64, len(r.kinds))
+	for number, kind := range r.kinds {
+		all := prepared.All[kind.First:kind.End]
+		baselineOf, noise := r.addBaselines(all, background)
+		detections := 0.0
+		for i, reading := range all {
+			c := class{number, baselineOf[i], reading.Low, reading.High, reading.Known}
+			if _, known := numbers[c]; !known {
+				numbers[c], r.classes, r.sizes = int32(len(r.classes)), append(r.classes, c), append(r.sizes, 0)
+			}
+			r.classOf[reading.Row] = numbers[c]
+			r.sizes[numbers[c]]++
+			// A detection stands two of its stated deviations over its baseline.
+			if over := reading.Low - r.baselines[c.baseline].centre; over > 2*math.Sqrt(reading.Known) {
+				r.detected[reading.Row], excess[number], detections = true, excess[number]+over, detections+1
+			}
+		}
+		r.detections += int(detections)
+		r.errors = append(r.errors, typicalErrors(all, noise, cmp.Or(excess[number], 1)/max(detections, 1))...)
+	}
+	if !slices.ContainsFunc(r.baselines, func(b belief) bool { return b.width > 0 }) {
+		r.baselines = nil
+	}
+	r.weighKinds(excess)
+	return r
+}
+
+// typicalErrors is the prior of a kind's errors. The floor is a third of the detection limit, or else the noise that the
+// quiet readings show, or else unknown within wide bounds. The other parts are a third of a typical detection each.
+func typicalErrors(all []errormodel.Reading, noise, typical float64) []belief {
+	var limits, sigmas []float64
+	for _, reading := range all {
+		if reading.Low < reading.High && !math.IsInf(reading.High, 1) {
+			limits = append(limits, reading.High)
+		} else if reading.Known > 0 {
+			sigmas = append(sigmas, math.Sqrt(reading.Known))
+		}
+	}
+	errors := []belief{floor: {math.Log(typical / 30), 2}, root: {math.Log(typical / 9), 1.5}, proportional: {math.Log(1. / 3), 0.7}, gain: {}}
+	switch {
+	case limits != nil:
+		errors[floor] = belief{math.Log(order.Quantile(limits, 0.5) / 3), 1}
+	case sigmas != nil:
+		errors[floor] = belief{math.Log(order.Quantile(sigmas, 0.1) / 3), 1}
+	case noise > 0:
+		errors[floor] = belief{math.Log(noise), 1}
+	}
+	return errors
+}
+
+// addBaselines adds the priors of one kind's baselines. It returns which one each reading has, and the noise of the quiet readings.
+func (r *readings) addBaselines(all []errormodel.Reading, background bool) (baselineOf []int, noise float64) {
+	var stations [][]float64
+	numbers := map[string]int{}
+	for _, reading := range all {
+		name := ""
+		if background && r.Station != nil {
+			name = r.Station[reading.Row]
+		}
+		if _, known := numbers[name]; !known {
+			numbers[name], stations = len(stations), append(stations, nil)
+		}
+		stations[numbers[name]] = append(stations[numbers[name]], reading.Nearest(0))
+		baselineOf = append(baselineOf, len(r.baselines)+numbers[name])
+	}
+	// The lower quartile stands for a station without the plume, and the readings under it for its noise.
+	quiet, scatter := make([]float64, len(stations)), make([]float64, len(stations))
+	for k, values := range stations {
+		quiet[k] = order.Quantile(values, 0.25)
+		scatter[k] = quiet[k] - order.Quantile(values, 0.05)
+	}
+	noise = order.Quantile(slices.Clone(scatter), 0.5)
+	if !background {
+		// A common offset can be no more than most readings show.
+		lowest := max(quiet[0]-scatter[0], 0)
+		r.baselines = append(r.baselines, belief{lowest / 2, lowest / 2})
+		return baselineOf, 0
+	}
+	common := order.Quantile(slices.Clone(quiet), 0.5)
+	for k := range scatter {
+		scatter[k] = math.Abs(quiet[k] - common)
+	}
+	spread := math.Hypot(1.5*order.Quantile(scatter, 0.5), noise)
+	for k, values := range stations {
+		// A station counts for itself as far as it has readings; one with few may lie in the plume throughout.
+		own := 1 - 1/math.Sqrt(float64(len(values)))
+		own *= own
+		width := math.Hypot(own*(order.Quantile(values, 0.5)-quiet[k]), (1-own)*math.Hypot(spread, min(common-quiet[k], 0)))
+		centre := min(quiet[k], common+own*(quiet[k]-common))
+		r.baselines = append(r.baselines, belief{centre, math.Hypot(width, max(noise, own*(quiet[k]-centre)))})
+	}
+	return baselineOf, noise
+}
+
+// weighKinds sets the weights, and the priors of the gains. Kinds of one species are biased by a third against each other.
+// Another species has its own amount, which is centred on what gives its readings as many detections' worth.
+func (r *readings) weighKinds(excess []float64) {
+	first, total := 0, 0.0
+	for number := range r.kinds {
+		if total += excess[number]; excess[number] > excess[first] {
+			first = number
+		}
+	}
+	r.species = r.kinds[first].Species
+	for number, kind := range r.kinds {
+		switch prior := &r.errors[number*parameterCount+gain]; {
+		case number == first:
+		case kind.Species == r.species:
+			prior.width = 1. / 3
+		default:
+			*prior = belief{math.Log(kind.Scale / r.kinds[first].Scale), strengthDeviation}
+		}
+	}
+	for row, c := range r.classOf {
+		number := r.classes[c].kind
+		r.weight[row] = math.Exp(r.errors[number*parameterCount+gain].centre) / r.kinds[number].Scale / total
+	}
+}
+
+// Priors are Student's, with so many degrees of freedom, so that readings unlike the typical ones soon overrule them.
+const priorFreedom = 4
+
+func (b belief) draw(rng *rand.Rand) float64 {
+	// The sum of two exponentials is half a χ² with four degrees of freedom.
+	return b.centre + b.width*rng.NormFloat64()/math.Sqrt((rng.ExpFloat64()+rng.ExpFloat64())/2)
+}
+
+func (b belief) logDensity(v float64) float64 {
+	if b.width == 0 {
+		return 0
+	}
+	z := (v - b.centre) / b.width
+	return -(priorFreedom + 1) / 2. * math.Log1p(z*z/priorFreedom)
+}
+
+func drawAll(beliefs []belief, rng *rand.Rand) (values []float64) {
+	for _, b := range beliefs {
+		values = append(values, b.draw(rng))
+	}
+	return values
+}

@@ -1,0 +1,175 @@
+package locate
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/retrodict/retrodict/internal/parallel"
+)
+
+// effort is the size of a population: so many chains, each of which keeps the particles of so many sweeps.
+type effort struct{ chains, sweeps int }
+
+// A stage is a sample of the posterior under the likelihood raised to a power.
+type stage struct {
+	power       float64
+	particles   []particle
+	logEvidence float64
+}
+
+// A sampler is waste-free sequential Monte Carlo (Dau and Chopin, 2022). It raises the likelihood's power from 0 in
+// stages, each of which resamples a few particles and keeps every state of a chain from each.
+type sampler struct {
+	*model
+	hypothesis
+	effort
+	rng     *rand.Rand
+	workers []*chain
+	stages  []stage
+	// logReaching is the logarithm of the prior probability that a single source reaches a detection. The evidence takes that as given.
+	logReaching float64
+}
+
+func (m *model) newSampler(h hypothesis, e effort, seed, stream uint64) *sampler {
+	return &sampler{model: m, hypothesis: h, effort: e, rng: rand.New(rand.NewPCG(seed, stream)), workers: make([]*chain, parallel.Workers())}
+}
+
+// each runs so many tasks, each with random numbers of its own whichever thread takes it.
+func (s *sampler) each(ctx context.Context, tasks int, task func(c *chain, i int)) error {
+	seed := s.rng.Uint64()
+	parallel.For(tasks, func(worker, i int) {
+		if ctx.Err() != nil {
+			return
+		}
+		if s.workers[worker] == nil {
+			s.workers[worker] = s.newChain(s.hypothesis)
+		}
+		s.workers[worker].rng = rand.New(rand.NewPCG(seed, uint64(i)*0x9e3779b97f4a7c15))
+		task(s.workers[worker], i)
+	})
+	return ctx.Err()
+}
+
+// begin draws the first stage from the prior. It leaves none if no source was found that reaches a detection.
+func (s *sampler) begin(ctx context.Context) error {
+	drawn, tries := make([][]particle, s.chains), make([]int, s.chains)
+	err := s.each(ctx, s.chains, func(c *chain, i int) {
+		for range 2 * s.sweeps {
+			tried, found := c.drawParticle()
+			if tries[i] += tried; found {
+				drawn[i] = append(drawn[i], c.particle)
+			}
+		}
+	})
+	if particles, all := slices.Concat(drawn...), 0; err == nil && len(particles) > 0 {
+		for _, tried := range tries {
+			all += tried
+		}
+		s.stages, s.logReaching = []stage{{particles: particles}}, math.Log(float64(len(particles))/float64(all))
+	}
+	return err
+}
+
+// normalise turns logarithms into weights that add up to 1, in place, and returns the logarithm of their former mean.
+func normalise(logWeights []float64) (weights []float64, logMean float64) {
+	largest, sum := slices.Max(logWeights), 0.0
+	for i, w := range logWeights {
+		logWeights[i] = math.Exp(w - largest)
+		sum += logWeights[i]
+	}
+	for i := range logWeights {
+		logWeights[i] /= sum
+	}
+	return logWeights, largest + math.Log(sum/float64(len(logWeights)))
+}
+
+// reweigh returns the weights that take a stage to another power, and the evidence there.
+func (st *stage) reweigh(power float64) (weights []float64, logEvidence float64) {
+	logWeights := make([]float64, len(st.particles))
+	for i := range st.particles {
+		logWeights[i] = (power - st.power) * st.particles[i].logLikelihood
+	}
+	weights, logMean := normalise(logWeights)
+	return weights, st.logEvidence + logMean
+}
+
+// nextPower returns the highest power, up to a goal, whose weights leave two in five particles effective.
+func (st *stage) nextPower(goal float64) float64 {
+	for power := goal; ; power = st.power + 0.7*(power-st.power) {
+		weights, _ := st.reweigh(power)
+		squares := 0.0
+		for _, w := range weights {
+			squares += w * w
+		}
+		if !(squares*float64(len(weights)) > 2.5) {
+			return power
+		}
+	}
+}
+
+// resample draws systematically.
+func (s *sampler) resample(particles []particle, weights []float64, count int) []particle {
+	chosen, offset, i, upTo := make([]particle, count), s.rng.Float64(), 0, weights[0]
+	for k := range chosen {
+		for upTo < (float64(k)+offset)/float64(count) && i < len(weights)-1 {
+			i++
+			upTo += weights[i]
+		}
+		chosen[k] = particles[i]
+	}
+	return chosen
+}
+
+// advance makes the stage at a power from an earlier one.
+func (s *sampler) advance(ctx context.Context, from *stage, power float64, e effort) (stage, error) {
+	weights, logEvidence := from.reweigh(power)
+	starts, others := s.resample(from.particles, weights, e.chains), s.resample(from.particles, weights, 4*e.chains)
+	next := stage{power, make([]particle, e.chains*e.sweeps), logEvidence}
+	return next, s.each(ctx, e.chains, func(c *chain, i int) {
+		c.power, c.others = power, others
+		c.start(starts[i])
+		for sweep := 0; sweep < e.sweeps && ctx.Err() == nil; sweep++ {
+			c.sweep()
+			next.particles[i*e.sweeps+sweep] = c.particle
+		}
+	})
+}
+
+// raise adds stages up to a power.
+func (s *sampler) raise(ctx context.Context, goal float64) error {
+	if s.stages == nil {
+		if err := s.begin(ctx); err != nil || s.stages == nil {
+			return err
+		}
+	}
+	for last := s.last(); last.power < goal; last = s.last() {
+		next, err := s.advance(ctx, last, last.nextPower(goal), s.effort)
+		if err != nil {
+			return err
+		}
+		s.stages = append(s.stages, next)
+	}
+	return nil
+}
+
+func (s *sampler) last() *stage { return &s.stages[len(s.stages)-1] }
+
+// below returns the last stage at or under a power.
+func (s *sampler) below(power float64) *stage {
+	k := len(s.stages) - 1
+	for s.stages[k].power > power {
+		k--
+	}
+	return &s.stages[k]
+}
+
+// logEvidence returns the evidence at a power that has been reached.
+func (s *sampler) logEvidence(power float64) float64 {
+	if s.stages == nil {
+		return math.Inf(-1)
+	}
+	_, logEvidence := s.below(power).reweigh(power)
+	return logEvidence
+}

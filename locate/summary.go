@@ -1,0 +1,184 @@
+package locate
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/retrodict/retrodict/internal/order"
+	"github.com/retrodict/retrodict/release"
+	"github.com/retrodict/retrodict/transport"
+)
+
+// commonFactor is the deviation of the logarithm of a factor on all fields, as from a wrong mixing height. No reading can reveal it.
+const commonFactor = 0.3
+
+// An emission is one pulse of one draw: an amount, released evenly between two times in steps.
+type emission struct{ from, to, amount float64 }
+
+// emissions returns what a source releases. A repeat that would stay under the noise of the readings is the prior's
+// invention, and is left out.
+func (c *chain) emissions(s source, weather blend, factor float64) (seen []emission) {
+	var noticed [mostPulses]float64
+	amount, shares := math.Exp(s.logAmount()), s.shares()
+	for k := 0; s.count > 1 && k < s.count; k++ {
+		c.unitSignal(&c.trialTotal, &c.accumulator, &source{point: s.point, layer: s.layer, count: 1, pulses: [mostPulses]pulse{s.pulses[k]}}, weather)
+		for i, row := range c.trialTotal.rows {
+			t := &c.fit.terms[c.readings.classOf[row]]
+			m := amount * shares[k] * c.trialTotal.values[i] * t.perUnit
+			noticed[k] += m * m / t.variance(m)
+		}
+	}
+	for k, p := range s.pulses[:s.count] {
+		if noticed[k] >= min(1, slices.Max(noticed[:])) {
+			from, to := p.within(c.StepCount())
+			seen = append(seen, emission{from, to, factor * amount * shares[k]})
+		}
+	}
+	return seen
+}
+
+// draws returns the emissions of each source of each particle.
+func (m *model) draws(particles []particle, sources int, seed uint64) [][][]emission {
+	c, rng := m.newChain(hypothesis{sources: sources}), rand.New(rand.NewPCG(seed, streamOfSummary))
+	c.start(slices.MaxFunc(particles, byLikelihood))
+	draws := make([][][]emission, sources)
+	for _, p := range particles {
+		factor := math.Exp(commonFactor * rng.NormFloat64())
+		for k := range draws {
+			draws[k] = append(draws[k], c.emissions(p.sources[k], p.weather, factor))
+		}
+	}
+	return draws
+}
+
+func interval(values []float64, level float64) release.Interval {
+	return release.Interval{Estimate: order.Quantile(values, 0.5), Lower: order.Quantile(values, (1-level)/2), Upper: order.Quantile(values, (1+level)/2)}
+}
+
+func total(draws [][]emission, level float64) release.Interval {
+	sums := make([]float64, len(draws))
+	for i, draw := range draws {
+		for _, e := range draw {
+			sums[i] += e.amount
+		}
+	}
+	return interval(sums, level)
+}
+
+func (m *model) summarise(found *explanation, o *Options) *Result {
+	r := &Result{Grid: m.Grid, Level: o.Level, Species: m.readings.species, Readings: m.readings.Measurements, Detected: m.readings.detected,
+		Independence: found.power, OneOverNone: found.overNone, TwoOverOne: found.twoOverOne}
+	draws := m.draws(found.particles, found.sources, o.Seed)
+	for k := range draws {
+		points := pointsOf(found.particles, k)
+		s := Source{Probability: m.probabilityMap(points), LayerProbability: make([]float64, m.Layers())}
+		s.BestX, s.BestY = m.best(points)
+		s.Region = m.region(s.Probability, o.Level)
+		for i := range found.particles {
+			s.LayerProbability[found.particles[i].sources[k].layer] += 1 / float64(len(points))
+		}
+		m.describeRelease(&s, draws[k], o.Level)
+		r.Sources = append(r.Sources, s)
+	}
+	slices.SortStableFunc(r.Sources, func(a, b Source) int { return cmp.Compare(b.Total.Estimate, a.Total.Estimate) })
+	if r.Source = r.Sources[0]; len(draws) == 2 {
+		r.Probability = floats.AddTo(make([]float64, m.Cells()), r.Sources[0].Probability, r.Sources[1].Probability)
+		floats.Scale(0.5, r.Probability)
+		r.Region = m.region(r.Probability, o.Level)
+		for i := range draws[0] {
+			draws[0][i] = append(draws[0][i], draws[1][i]...)
+		}
+		m.describeRelease(&r.Source, draws[0], o.Level)
+	}
+	m.describeFit(r, found)
+	return r
+}
+
+// describeRelease sets a source's amounts and times.
+func (m *model) describeRelease(s *Source, draws [][]emission, level float64) {
+	if s.Total = total(draws, level); m.Steps == nil {
+		return
+	}
+	starts, ends, repeats := make([]float64, len(draws)), make([]float64, len(draws)), 0
+	for i, draw := range draws {
+		starts[i] = math.Inf(1)
+		for _, e := range draw {
+			starts[i], ends[i] = min(starts[i], e.from), max(ends[i], e.to)
+		}
+		if len(draw) > 1 {
+			repeats++
+		}
+	}
+	s.Start, s.End, s.Repeated = m.moment(interval(starts, level)), m.moment(interval(ends, level)), float64(repeats)/float64(len(draws))
+	s.Profile = make([]release.Interval, len(m.Steps))
+	amounts := starts
+	for step := range s.Profile {
+		clear(amounts)
+		for i, draw := range draws {
+			for _, e := range draw {
+				amounts[i] += e.amount * max(0, min(e.to, float64(step+1))-max(e.from, float64(step))) / (e.to - e.from)
+			}
+		}
+		// Draws from a barely seen place have huge amounts, so each counts for no more than the total's upper end.
+		for i := range amounts {
+			amounts[i] = min(amounts[i], s.Total.Upper)
+		}
+		s.Profile[step] = interval(amounts, level)
+		s.Profile[step].Estimate = stat.Mean(amounts, nil)
+	}
+}
+
+func (m *model) moment(steps release.Interval) Moment {
+	at := func(position float64) time.Time {
+		step := min(int(position), len(m.Steps)-1)
+		period := m.Steps[step]
+		return period.Start.Add(time.Duration((position - float64(step)) * float64(period.Length()))).Round(min(time.Minute, period.Length()/60))
+	}
+	return Moment{at(steps.Estimate), at(steps.Lower), at(steps.Upper)}
+}
+
+// describeFit sets the fitted readings, and lists those that the fit misses.
+func (m *model) describeFit(r *Result, found *explanation) {
+	const tried, farDeviations = 128, 4
+	count, c := m.readings.count(), m.newChain(hypothesis{sources: found.sources})
+	r.Fitted, r.Baseline = make([]float64, count), make([]float64, count)
+	modelled, deviance := make([]float64, count), make([]float64, count)
+	for n := range tried {
+		c.start(found.particles[n*len(found.particles)/tried])
+		clear(modelled)
+		for k, row := range c.total.rows {
+			modelled[row] = c.total.values[k]
+		}
+		for row, number := range m.readings.classOf {
+			t, class := &c.fit.terms[number], m.readings.classes[number]
+			scale := m.readings.kinds[class.kind].Scale
+			r.Fitted[row] += modelled[row] * t.perUnit * scale / tried
+			deviance[row] += t.deviance(modelled[row]*t.perUnit) / tried
+			if c.baselines != nil {
+				r.Baseline[row] += c.baselines[class.baseline] * scale / tried
+			}
+		}
+	}
+	floats.Add(r.Fitted, r.Baseline)
+	reached := make([]bool, count)
+	for _, cell := range r.Region.Cells {
+		m.eachEntry(cell, func(entries []transport.Entry) {
+			for _, e := range entries {
+				reached[e.Reading] = true
+			}
+		})
+	}
+	for row := range count {
+		if m.readings.detected[row] && !reached[row] && (deviance[row] > farDeviations*farDeviations || m.readings.baselines == nil) {
+			r.Unreached = append(r.Unreached, row)
+		} else if deviance[row] > farDeviations*farDeviations {
+			r.Unexplained = append(r.Unexplained, row)
+		}
+	}
+}
