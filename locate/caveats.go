@@ -21,15 +21,18 @@ func (m *model) caveats(r *Result) (warnings []retrodict.Warning) {
 	switch {
 	case len(r.Sources) == 2:
 		warn("two_sources", "two sources explain the readings decisively better than one; the map shows both, with half of the probability each")
+	case r.OneOverNone < decisive:
+		warn("weak_signal", "a release does not explain the readings decisively better than errors alone; the map holds only if there was one")
 	case r.TwoOverOne > decisive:
 		warn("poor_fit", "two sources in about the same place fit decisively better than one: the release may span several layers or cells")
-	case r.OneOverNone < 1:
-		warn("weak_signal", "errors alone explain the readings about as well as a release does; the map holds only if there was one")
+	case r.TwoOverOne > decisive/2:
+		warn("possibly_two_sources", "two sources would explain the readings better than one, but not decisively; the map holds only if there was one")
 	}
 	if slices.ContainsFunc(r.Region.Cells, m.onEdge) {
 		warn("region_at_edge", "the region touches the edge of the grid, so the source may lie outside it; run the transport model on a wider grid")
 	}
-	if len(m.Steps) > 1 && r.Start.Lower.Before(m.Steps[m.places.firstStep].End) {
+	// Runs may be of different lengths, so the detections' own may begin after the first step.
+	if len(m.Steps) > 1 && (r.Start.Lower.Before(m.Steps[0].End) || r.Start.Estimate.Before(m.Steps[m.places.firstStep].End)) {
 		warn("release_at_start", "the release may have begun before the detections' runs reach back to, and perhaps further upwind; run them further back")
 	}
 	if r.Unreached != nil {

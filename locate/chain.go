@@ -49,7 +49,7 @@ type chain struct {
 
 func (m *model) newChain(h hypothesis) *chain {
 	c := &chain{model: m, hypothesis: h, fit: m.readings.newFit(), trialFit: m.readings.newFit(),
-		accumulator: accumulator{sums: make([]float64, m.readings.count())}}
+		accumulator: newAccumulator(m.readings.count())}
 	if h.known != nil {
 		var signal signal
 		known := []source{*h.known}
@@ -75,9 +75,9 @@ func (c *chain) trace(dst *signal, s *source, weather blend) bool {
 
 // sharpen raises a signal to a power, and keeps its weighted sum.
 func sharpen(s *signal, weight []float64, sum, power float64) {
-	sharpened := 0.0
+	sharpened, perSum := 0.0, 1/sum
 	for k, row := range s.rows {
-		s.values[k] *= math.Exp((power - 1) * math.Log(s.values[k]*weight[row]/sum))
+		s.values[k] *= quickExp((power - 1) * quickLog(s.values[k]*weight[row]*perSum))
 		sharpened += s.values[k] * weight[row]
 	}
 	floats.Scale(sum/sharpened, s.values)

@@ -4,7 +4,7 @@ import "math"
 
 // tailFreedom is the degrees of freedom of the Student distribution on each reading's deviance. Heavier tails would let
 // a source ignore the strongest detections, which say most about where it is.
-var tailFreedom = knob("NU", 30)
+var tailFreedom = 50.0
 
 // A fit is the likelihood under one value of the errors' parameters and of the baselines.
 //
@@ -22,9 +22,9 @@ type fit struct {
 
 // A term is the likelihood of one class, in its kind's scale and over its baseline.
 type term struct {
-	low, high    float64
-	p, q, factor float64 // factor is 2/(c²(q − p))
-	perUnit      float64 // turns a modelled reading into this scale
+	low, high        float64
+	p, q, c2, factor float64 // factor is 2/(c²(q − p))
+	perUnit          float64 // turns a modelled reading into this scale
 	// emptyMisfit is the misfit of m = 0, and empty the log-likelihood there.
 	emptyMisfit, empty float64
 }
@@ -33,20 +33,30 @@ func (r *readings) newFit() *fit { return &fit{readings: r, terms: make([]term, 
 
 func (t *term) variance(m float64) float64 {
 	m = max(m, 0)
-	return 2 / (t.factor * (t.q - t.p)) * (m + t.p) * (m + t.q)
+	return t.c2 * (m + t.p) * (m + t.q)
+}
+
+// nearest returns the value of the reading that lies nearest to m.
+func (t *term) nearest(m float64) float64 {
+	if m < t.low {
+		return t.low
+	} else if m > t.high {
+		return t.high
+	}
+	return m
 }
 
 func (t *term) deviance(m float64) (d float64) {
-	y := min(max(m, t.low), t.high)
+	y := t.nearest(m)
+	if y == m {
+		return 0
+	}
 	if y < 0 {
 		// Under the baseline the variance is the floor's.
-		d, y = y*y/t.variance(0), 0
-		d -= t.factor * t.high * math.Log((m+t.p)*t.q/((m+t.q)*t.p))
+		d, y = y*y/t.variance(0)-t.factor*y*quickLog((m+t.p)*t.q/((m+t.q)*t.p)), 0
 	}
-	if y == m {
-		return d
-	}
-	return d + max(0, t.factor*((y+t.p)*math.Log((y+t.p)/(m+t.p))-(y+t.q)*math.Log((y+t.q)/(m+t.q))))
+	// Rounding may leave a perfect fit just under 0.
+	return math.Abs(d + t.factor*((y+t.p)*quickLog((y+t.p)/(m+t.p))-(y+t.q)*quickLog((y+t.q)/(m+t.q))))
 }
 
 // misfit is the number whose power the likelihood falls with.
@@ -71,7 +81,7 @@ func (f *fit) set(errors, baselines []float64) {
 			least := math.Sqrt(known + a*a)
 			apart := math.Sqrt(b * (b + 4*least*c))
 			shared.q = (b + 2*least*c + apart) / (2 * c * c)
-			shared.p, shared.factor = least*least/(c*c*shared.q), 2/apart
+			shared.p, shared.c2, shared.factor = least*least/(c*c*shared.q), c*c, 2/apart
 		}
 		t := &f.terms[k]
 		*t = shared
@@ -82,7 +92,7 @@ func (f *fit) set(errors, baselines []float64) {
 			t.low = math.Inf(-1)
 		}
 		t.emptyMisfit = t.misfit(0)
-		t.empty = t.logNormaliser() - (tailFreedom+1)/2*math.Log(t.emptyMisfit)
+		t.empty = t.logNormaliser() - (tailFreedom+1)/2*quickLog(t.emptyMisfit)
 		f.empty += f.sizes[k] * t.empty
 	}
 }
@@ -91,7 +101,7 @@ func (f *fit) set(errors, baselines []float64) {
 func (t *term) logNormaliser() float64 {
 	switch {
 	case t.low == t.high:
-		return -math.Log(t.variance(t.low)) / 2
+		return -quickLog(t.variance(t.low)) / 2
 	case math.IsInf(t.high, 1):
 		return 0
 	}
@@ -120,7 +130,7 @@ func (f *fit) addByBaseline(dst []float64, times float64, s *signal) {
 	}
 	for k, row := range s.rows {
 		t := &f.terms[f.classOf[row]]
-		dst[f.classes[f.classOf[row]].baseline] -= times * (tailFreedom + 1) / 2 * math.Log(t.misfit(s.values[k]*t.perUnit)/t.emptyMisfit)
+		dst[f.classes[f.classOf[row]].baseline] -= times * (tailFreedom + 1) / 2 * quickLog(t.misfit(s.values[k]*t.perUnit)/t.emptyMisfit)
 	}
 }
 
@@ -128,5 +138,5 @@ func (f *fit) addByBaseline(dst []float64, times float64, s *signal) {
 func (f *fit) score(row int32, modelled float64) float64 {
 	t := &f.terms[f.classOf[row]]
 	m := modelled * t.perUnit
-	return (min(max(m, t.low), t.high) - m) * m / t.variance(m) / t.misfit(m)
+	return (t.nearest(m) - m) * m / t.variance(m) / t.misfit(m)
 }

@@ -32,8 +32,9 @@ type Options struct {
 	Progress func(done float64)
 }
 
-// decisive is the logarithm of the Bayes factor that a second source needs: 100, which is Jeffreys' "decisive".
-var decisive = math.Log(100)
+// decisive is the logarithm of the Bayes factor that a second source needs. It is Jeffreys' 100, under the errors that
+// the residuals show; the samplers' evidence allows for the hidden error too.
+var decisive = math.Log(100) / hiddenError
 
 // Each sampler has a stream of random numbers of its own. Those of the sites follow.
 const (
@@ -119,7 +120,7 @@ type explanation struct {
 
 // effort keeps the work about the same however many readings there are. Many readings make the posterior simple.
 func (m *model) effort() effort {
-	return effort{chains: max(32, int(knob("EFF", 30000))/(200+m.readings.detections)), sweeps: 8}
+	return effort{chains: max(32, 30000/(200+m.readings.detections)), sweeps: 8}
 }
 
 // explain weighs no source, one and two against each other, and samples the posterior of one or of two.

@@ -57,13 +57,14 @@ func (s *sensitivities) probabilityMap(points []point) []float64 {
 	halves := [2][]point{points[:len(points)/2], points[len(points)/2:]}
 	sharp := [2][]float64{s.density(halves[0], displacement), s.density(halves[1], displacement)}
 	misfit := func(maps [2][]float64) float64 {
-		return math.Hypot(floats.Distance(maps[0], sharp[1], 2), floats.Distance(maps[1], sharp[0], 2))
+		// This estimates the squared distances from the true map, since the halves' noise is independent.
+		return floats.Dot(maps[0], maps[0]) + floats.Dot(maps[1], maps[1]) - 2*(floats.Dot(maps[0], sharp[1])+floats.Dot(maps[1], sharp[0])-floats.Dot(sharp[0], sharp[1]))
 	}
 	best := sharp
 	for deviation := 1.5 * displacement; deviation < float64(max(len(s.X), len(s.Y)))/10; deviation *= 1.5 {
 		smoother := [2][]float64{s.density(halves[0], deviation), s.density(halves[1], deviation)}
 		// The whole has half the noise of a half, so only a clear gain counts.
-		if !(misfit(smoother) < 0.9*misfit(best)) {
+		if !(misfit(smoother) < 0.7*misfit(best)) {
 			break
 		}
 		best = smoother
@@ -133,30 +134,3 @@ func pointsOf(particles []particle, source int) []point {
 	}
 	return points
 }
-
-// tellApart puts the two sources of every particle in the same order, and reports whether they lie in different places.
-// Two that do not are one source, whose plume the fields get wrong.
-func (m *model) tellApart(particles []particle) bool {
-	likeliest := slices.MaxFunc(particles, byLikelihood)
-	centres := [2]r3.Vec{m.inSpace(likeliest.sources[0].point), m.inSpace(likeliest.sources[1].point)}
-	for range 5 {
-		var sums [2]r3.Vec
-		for i := range particles {
-			s := &particles[i].sources
-			a, b := m.inSpace(s[0].point), m.inSpace(s[1].point)
-			if r3.Dot(r3.Sub(a, b), r3.Sub(centres[0], centres[1])) < 0 {
-				s[0], s[1], a, b = s[1], s[0], b, a
-			}
-			sums = [2]r3.Vec{r3.Add(sums[0], a), r3.Add(sums[1], b)}
-		}
-		centres = [2]r3.Vec{r3.Scale(1/float64(len(particles)), sums[0]), r3.Scale(1/float64(len(particles)), sums[1])}
-	}
-	first, second := m.probabilityMap(pointsOf(particles, 0)), m.probabilityMap(pointsOf(particles, 1))
-	overlap := 0.0
-	for cell := range first {
-		overlap += min(first[cell], second[cell])
-	}
-	return overlap < 0.25
-}
-
-func byLikelihood(a, b particle) int { return cmp.Compare(a.logLikelihood, b.logLikelihood) }

@@ -21,7 +21,7 @@ const (
 	parameterCount
 )
 
-// A belief is a prior on one number.
+// A belief is a normal prior on one number. With heavier tails, "all errors and no release" would cost too little.
 type belief struct{ centre, width float64 }
 
 // A class is the readings that the likelihood cannot tell apart, such as all non-detections under one limit.
@@ -97,7 +97,7 @@ func typicalErrors(all []errormodel.Reading, noise, typical float64) []belief {
 	errors := []belief{floor: {math.Log(typical / 30), 2}, root: {math.Log(typical / 9), 1.5}, proportional: {math.Log(1. / 3), 0.7}, gain: {}}
 	switch {
 	case limits != nil:
-		errors[floor] = belief{math.Log(order.Quantile(limits, 0.5) / 3), 1}
+		errors[floor] = belief{math.Log(order.Quantile(limits, 0.5) / errormodel.LimitDeviations), 1}
 	case sigmas != nil:
 		errors[floor] = belief{math.Log(order.Quantile(sigmas, 0.1) / 3), 1}
 	case noise > 0:
@@ -175,20 +175,14 @@ func (r *readings) weighKinds(excess []float64) {
 	}
 }
 
-// Priors are Student's, with so many degrees of freedom, so that readings unlike the typical ones soon overrule them.
-const priorFreedom = 4
-
-func (b belief) draw(rng *rand.Rand) float64 {
-	// The sum of two exponentials is half a χ² with four degrees of freedom.
-	return b.centre + b.width*rng.NormFloat64()/math.Sqrt((rng.ExpFloat64()+rng.ExpFloat64())/2)
-}
+func (b belief) draw(rng *rand.Rand) float64 { return b.centre + b.width*rng.NormFloat64() }
 
 func (b belief) logDensity(v float64) float64 {
 	if b.width == 0 {
 		return 0
 	}
 	z := (v - b.centre) / b.width
-	return -(priorFreedom + 1) / 2. * math.Log1p(z*z/priorFreedom)
+	return -z * z / 2
 }
 
 func drawAll(beliefs []belief, rng *rand.Rand) (values []float64) {

@@ -125,7 +125,11 @@ func (s *sampler) resample(particles []particle, weights []float64, count int) [
 // advance makes the stage at a power from an earlier one.
 func (s *sampler) advance(ctx context.Context, from *stage, power float64, e effort) (stage, error) {
 	weights, logEvidence := from.reweigh(power)
-	starts, others := s.resample(from.particles, weights, e.chains), s.resample(from.particles, weights, 4*e.chains)
+	chosen := append(s.resample(from.particles, weights, e.chains), s.resample(from.particles, weights, 4*e.chains)...)
+	if s.sources == 2 {
+		s.orderSources(chosen)
+	}
+	starts, others := chosen[:e.chains], chosen[e.chains:]
 	next := stage{power, make([]particle, e.chains*e.sweeps), logEvidence}
 	return next, s.each(ctx, e.chains, func(c *chain, i int) {
 		c.power, c.others = power, others

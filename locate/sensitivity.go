@@ -3,6 +3,7 @@ package locate
 import (
 	"context"
 	"math"
+	"slices"
 	"sort"
 
 	"github.com/retrodict/retrodict/internal/parallel"
@@ -105,7 +106,7 @@ func (s *sensitivities) inside(p point) (point, bool) {
 
 // cellAt returns the cell of a column and row. Past an edge it is the outermost one.
 func (s *sensitivities) cellAt(column, row int) int {
-	if s.circles {
+	if s.circles && (column < 0 || column >= len(s.X)) {
 		column = (column%len(s.X) + len(s.X)) % len(s.X)
 	}
 	return min(max(row, 0), len(s.Y)-1)*len(s.X) + min(max(column, 0), len(s.X)-1)
@@ -142,30 +143,49 @@ func (s *signal) reset() { s.rows, s.values = s.rows[:0], s.values[:0] }
 
 // An accumulator adds up signals. It is all 0 between uses.
 type accumulator struct {
-	sums    []float64
+	sums []float64
+	// fresh is 1 for the rows that are not among touched[:count]. Counting with it saves a branch that nothing could predict.
+	fresh   []uint8
 	touched []int32
+	count   int
+}
+
+func newAccumulator(readings int) accumulator {
+	return accumulator{sums: make([]float64, readings), fresh: slices.Repeat([]uint8{1}, readings), touched: make([]int32, readings+1)}
 }
 
 func (a *accumulator) add(row int32, value float64) {
-	if a.sums[row] == 0 {
-		if value == 0 {
-			return
-		}
-		a.touched = append(a.touched, row)
-	}
+	a.touched[a.count] = row
+	a.count += int(a.fresh[row])
+	a.fresh[row] = 0
 	a.sums[row] += value
 }
 
-// drain moves the sums into dst.
+// addStep adds a multiple of the leading entries that share a step, and returns the others.
+func (a *accumulator) addStep(entries []transport.Entry, times float64) []transport.Entry {
+	sums, fresh, touched, count := a.sums, a.fresh, a.touched, a.count
+	step, k := entries[0].Step, 0
+	for ; k < len(entries) && entries[k].Step == step; k++ {
+		row := entries[k].Reading
+		touched[count] = row
+		count += int(fresh[row])
+		fresh[row] = 0
+		sums[row] += times * float64(entries[k].Value)
+	}
+	a.count = count
+	return entries[k:]
+}
+
+// drain moves the sums into dst, but for those that are not above 0.
 func (a *accumulator) drain(dst *signal) {
 	dst.reset()
-	for _, row := range a.touched {
+	for _, row := range a.touched[:a.count] {
 		if a.sums[row] > 0 {
 			dst.rows, dst.values = append(dst.rows, row), append(dst.values, a.sums[row])
 		}
-		a.sums[row] = 0
+		a.sums[row], a.fresh[row] = 0, 1
 	}
-	a.touched = a.touched[:0]
+	a.count = 0
 }
 
 // addPulse adds the readings of an amount that is released evenly over a pulse, between the four cells around a point.
@@ -176,13 +196,10 @@ func (s *sensitivities) addPulse(a *accumulator, matrices *transport.CellMatrice
 	east, north := at.column-column, at.row-row
 	for corner, weight := range [4]float64{(1 - east) * (1 - north), east * (1 - north), (1 - east) * north, east * north} {
 		entries := matrices.At(s.cellAt(int(column)+corner&1, int(row)+corner>>1))
-		k := sort.Search(len(entries), func(k int) bool { return entries[k].Step >= first })
-		for k < len(entries) && entries[k].Step <= last {
-			step := entries[k].Step
-			part := weight * rate * (min(to, float64(step+1)) - max(from, float64(step)))
-			for ; k < len(entries) && entries[k].Step == step; k++ {
-				a.add(entries[k].Reading, part*float64(entries[k].Value))
-			}
+		entries = entries[sort.Search(len(entries), func(k int) bool { return entries[k].Step >= first }):]
+		for len(entries) > 0 && entries[0].Step <= last {
+			step := float64(entries[0].Step)
+			entries = a.addStep(entries, weight*rate*(min(to, step+1)-max(from, step)))
 		}
 	}
 }

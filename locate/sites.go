@@ -54,6 +54,9 @@ func (m *model) rankSites(ctx context.Context, r *Result, found *explanation, o 
 	return nil
 }
 
+// ruledOut is a gap in the logarithm of the odds that the noise of a rough look does not close.
+const ruledOut = 12
+
 // weighSites returns the posterior odds of each site and then of anywhere, and the total of each site that reaches a detection.
 func (m *model) weighSites(ctx context.Context, h hypothesis, points []point, power float64, o *Options) (logOdds []float64, totals []*release.Interval, err error) {
 	anywhere := m.newSampler(h, m.effort(), o.Seed, 1)
@@ -77,7 +80,7 @@ func (m *model) weighSites(ctx context.Context, h hypothesis, points []point, po
 			}
 			logOdds[i] = s.logEvidence(power) + s.logReaching - math.Log(float64(len(points)))
 			totals[i] = new(total(m.draws(s.last().particles, 1, o.Seed)[0], o.Level))
-			if logOdds[i] < logAnywhere-3*decisive {
+			if logOdds[i] < logAnywhere-ruledOut {
 				break
 			}
 		}

@@ -24,7 +24,9 @@ type Location struct {
 }
 
 // LocationFiles names what a location is saved as. The first is the one to open.
-func LocationFiles() []string { return []string{"report.html", "result.json", "map.npz", "region.geojson"} }
+func LocationFiles() []string {
+	return []string{"report.html", "result.json", "map.npz", "region.geojson"}
+}
 
 // Writers returns a writer for each of [LocationFiles].
 func (l Location) Writers() map[string]func(io.Writer) error {
@@ -84,7 +86,9 @@ func (l Location) when(t time.Time) string {
 	return moment(t)
 }
 
-func (l Location) whenBetween(m locate.Moment) string { return l.when(m.Lower) + " to " + l.when(m.Upper) }
+func (l Location) whenBetween(m locate.Moment) string {
+	return l.when(m.Lower) + " to " + l.when(m.Upper)
+}
 
 func area(squareMetres float64) string {
 	if squareMetres < 1e6 {

@@ -96,4 +96,3 @@ func (l Location) WriteSimulatedSites(w io.Writer) error {
 	return writeCSV(w, len(sites), []csvColumn{column("name", true, func(i int) string { return sites[i].Name }),
 		column("lon", true, func(i int) string { return csvNumber(sites[i].X) }), column("lat", true, func(i int) string { return csvNumber(sites[i].Y) })})
 }
-

@@ -1,14 +1,14 @@
 package report
 
 import (
-"cmp"
-"encoding/json"
-"io"
-"maps"
-"math"
-"slices"
+	"cmp"
+	"encoding/json"
+	"io"
+	"maps"
+	"math"
+	"slices"
 
-"github.com/retrodict/retrodict/locate"
+	"github.com/retrodict/retrodict/locate"
 )
 
 // WriteGeoJSON writes each source's region and best place. On a grid in metres, the coordinates are its own.

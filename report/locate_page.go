@@ -203,7 +203,9 @@ func (l Location) agreement() (blocks []page.Block) {
 				points.X[k], points.Y[k] = max(points.X[k], low), max(points.Y[k], low)
 			}
 		}
-		axis := func(label string) page.Axis { return page.Axis{Label: label, Unit: kind.Unit, Log: true, Min: low, Max: high} }
+		axis := func(label string) page.Axis {
+			return page.Axis{Label: label, Unit: kind.Unit, Log: true, Min: low, Max: high}
+		}
 		plot := page.Plot{Title: kindName(kind), X: axis("measured"), Y: axis("modelled"), Aspect: 1.2, Caption: "Values under the axes' range are drawn at their lower end.",
 			Layers: []page.Layer{page.Line{X: []float64{low, high}, Y: []float64{low, high}, Colour: page.Grey, Dashed: true}, measured}}
 		if bounded.X != nil {
@@ -212,7 +214,7 @@ func (l Location) agreement() (blocks []page.Block) {
 		plots = append(plots, plot)
 	}
 	if plots != nil {
-		blocks = append(blocks, append(plots, l.strongest()))
+		blocks = append(blocks, plots, l.strongest())
 	}
 	return blocks
 }

@@ -12,6 +12,8 @@ func commands() []*cobra.Command {
 
 		newMatrixCommand(),
 
+		newLocateCommand(),
+
 		newDeblurCommand(),
 
 		newTomoCommand(),

@@ -32,6 +32,7 @@ func demos() []demo {
 		releaseDemo(),
 		ashDemo(),
 		fluxDemo(),
+		locateDemo(),
 		toyDemo(),
 		lectureDemo(),
 		deblurDemo(),

@@ -3,8 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -228,12 +226,10 @@ func digestOf(ctx context.Context, path string) (string, error) {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return "", nil
 	}
-	file, err := os.Open(path)
+	file, err := format.Open(ctx, path)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
-	hash := sha256.New()
-	_, err = io.Copy(interruptible{ctx, hash}, file)
-	return hex.EncodeToString(hash.Sum(nil)), err
+	return file.Digest(ctx)()
 }
