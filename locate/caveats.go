@@ -34,6 +34,8 @@ func (m *model) caveats(r *Result) (warnings []retrodict.Warning) {
 	// Runs may be of different lengths, so the detections' own may begin after the first step.
 	if len(m.Steps) > 1 && (r.Start.Lower.Before(m.Steps[0].End) || r.Start.Estimate.Before(m.Steps[m.places.firstStep].End)) {
 		warn("release_at_start", "the release may have begun before the detections' runs reach back to, and perhaps further upwind; run them further back")
+	} else if r.PartlyUnseen > 0.5 {
+		warn("release_partly_unseen", "the release may have begun earlier or ended later than any reading could see; the total and the times leave that out")
 	}
 	if r.Unreached != nil {
 		warn("unreached_detections", "%s cannot be reached from the region: %s; there may be another source, or the transport model is wrong there",

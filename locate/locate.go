@@ -128,7 +128,7 @@ func (m *model) explain(ctx context.Context, o *Options) (*explanation, error) {
 	e := m.effort()
 	none := m.newSampler(hypothesis{}, effort{32, 4}, o.Seed, 0)
 	one := m.newSampler(hypothesis{sources: 1}, e, o.Seed, 1)
-	two := m.newSampler(hypothesis{sources: 2}, effort{max(32, e.chains/2), e.sweeps}, o.Seed, 2)
+	two := m.newSampler(hypothesis{sources: 2}, effort{e.chains / 2, e.sweeps}, o.Seed, 2)
 	if err := one.raise(ctx, 1/hiddenError); err != nil || one.stages == nil {
 		return nil, cmp.Or(err, errUnreachable)
 	}

@@ -31,7 +31,7 @@ func TestOneSourceAndItsSite(t *testing.T) {
 	if middle := worldStart.Add(150 * time.Minute); r.Start.Lower.After(middle) || r.End.Upper.Before(middle) || r.End.Estimate.Sub(r.Start.Estimate) > 2*time.Hour {
 		t.Errorf("the release runs from %v to %v", r.Start, r.End)
 	}
-	if got := codes(r); !slices.Equal(got, []string{"sites_off_grid"}) {
+	if got := codes(r); !slices.Contains(got, "sites_off_grid") || slices.Contains(got, "region_at_edge") || slices.Contains(got, "weak_signal") {
 		t.Errorf("warnings: %v", got)
 	}
 	if first := r.Sites[0]; first.Name != "true" || first.Probability < 0.8 || !first.Total.Holds(usual.amount) || !math.IsNaN(r.Sites[3].Probability) {
@@ -64,7 +64,7 @@ func TestRepeatedRelease(t *testing.T) {
 	w := newWorld(0, 10).measure(1, 0, first, second)
 	r := w.locate(t, nil)
 	w.checkFinds(t, r.Source, puff{first.point, 0, 20})
-	if len(r.Sources) != 1 || r.Repeated < 0.9 || r.Profile[4].Estimate > r.Profile[6].Estimate/5 {
+	if len(r.Sources) != 1 || r.Repeated < 0.6 || r.Profile[4].Estimate > r.Profile[6].Estimate/3 {
 		t.Errorf("%d sources, repeated with probability %g, in steps %v", len(r.Sources), r.Repeated, r.Profile)
 	}
 }

@@ -142,7 +142,7 @@ func (c *chain) moveStrength(k int) {
 func (c *chain) moveWeather() {
 	weather, sources := c.drawBlend(), c.particle.sources
 	if c.rng.IntN(2) == 0 {
-		weather = blend{c.weather.member, math.Abs(math.Remainder(c.weather.share+c.scale(1)*c.rng.NormFloat64(), 2))}
+		weather = blend{c.weather.member, math.Abs(math.Remainder(c.weather.position+c.scale(1)*c.rng.NormFloat64(), 2))}
 	}
 	for k := range c.hypothesis.sources {
 		if !c.trace(&c.trialUnit[k], &sources[k], weather) {

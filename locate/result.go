@@ -65,6 +65,8 @@ type Source struct {
 	Profile    []release.Interval
 	// Repeated is the probability that the release came in several pulses.
 	Repeated float64
+	// PartlyUnseen is the probability that it began before, or ended after, the steps that the readings see. Amounts and times leave those out.
+	PartlyUnseen float64
 }
 
 // Region is the fewest cells that hold the level.

@@ -204,6 +204,24 @@ func (s *sensitivities) addPulse(a *accumulator, matrices *transport.CellMatrice
 	}
 }
 
+// seenPart returns the part of a pulse from the first to the last step in which any reading sees the source.
+func (s *sensitivities) seenPart(from *source, p pulse) (start, end float64) {
+	start, end = p.within(s.StepCount())
+	earliest, latest := end, start
+	for corner := range 4 {
+		for _, layers := range s.members {
+			entries := layers[from.layer].At(s.cellAt(int(math.Floor(from.column))+corner&1, int(math.Floor(from.row))+corner>>1))
+			before := func(step float64) int {
+				return sort.Search(len(entries), func(k int) bool { return float64(entries[k].Step) >= step })
+			}
+			if entries = entries[before(math.Floor(start)):before(end)]; len(entries) > 0 {
+				earliest, latest = min(earliest, float64(entries[0].Step)), max(latest, float64(entries[len(entries)-1].Step+1))
+			}
+		}
+	}
+	return max(start, earliest), min(end, latest)
+}
+
 // unitSignal sets dst to the readings of one unit released by a source.
 func (s *sensitivities) unitSignal(dst *signal, a *accumulator, from *source, weather blend) {
 	shares := from.shares()
@@ -218,13 +236,15 @@ func (s *sensitivities) unitSignal(dst *signal, a *accumulator, from *source, we
 // A blend is the true transport, taken to lie between the ensemble's mean and one of its members.
 type blend struct {
 	member int
-	share  float64
+	// position runs from 0 to 1. The upper half is the member itself.
+	position float64
 }
 
 func (b blend) weight(member, members int) float64 {
-	weight := (1 - b.share) / float64(members)
+	share := min(1, 2*b.position)
+	weight := (1 - share) / float64(members)
 	if member == b.member {
-		weight += b.share
+		weight += share
 	}
 	return weight
 }

@@ -19,7 +19,11 @@ import (
 const commonFactor = 0.3
 
 // An emission is one pulse of one draw: an amount, released evenly between two times in steps.
-type emission struct{ from, to, amount float64 }
+type emission struct {
+	from, to, amount float64
+	// cut says that the pulse runs on into steps that no reading sees, which are left out.
+	cut bool
+}
 
 // emissions returns what a source releases. A repeat that would stay under the noise of the readings is the prior's
 // invention, and is left out.
@@ -36,8 +40,10 @@ func (c *chain) emissions(s source, weather blend, factor float64) (seen []emiss
 	}
 	for k, p := range s.pulses[:s.count] {
 		if noticed[k] >= min(1, slices.Max(noticed[:])) {
-			from, to := p.within(c.StepCount())
-			seen = append(seen, emission{from, to, factor * amount * shares[k]})
+			start, end := p.within(c.StepCount())
+			if from, to := c.seenPart(&s, p); from < to {
+				seen = append(seen, emission{from, to, factor * amount * shares[k] * (to - from) / (end - start), to-from < end-start})
+			}
 		}
 	}
 	return seen
@@ -95,6 +101,7 @@ func (m *model) summarise(found *explanation, o *Options) *Result {
 			draws[0][i] = append(draws[0][i], draws[1][i]...)
 		}
 		m.describeRelease(&r.Source, draws[0], o.Level)
+		r.Repeated = max(r.Sources[0].Repeated, r.Sources[1].Repeated)
 	}
 	m.describeFit(r, found)
 	return r
@@ -105,7 +112,7 @@ func (m *model) describeRelease(s *Source, draws [][]emission, level float64) {
 	if s.Total = total(draws, level); m.Steps == nil {
 		return
 	}
-	starts, ends, repeats := make([]float64, len(draws)), make([]float64, len(draws)), 0
+	starts, ends, repeats, cuts := make([]float64, len(draws)), make([]float64, len(draws)), 0, 0
 	for i, draw := range draws {
 		starts[i] = math.Inf(1)
 		for _, e := range draw {
@@ -114,8 +121,12 @@ func (m *model) describeRelease(s *Source, draws [][]emission, level float64) {
 		if len(draw) > 1 {
 			repeats++
 		}
+		if slices.ContainsFunc(draw, func(e emission) bool { return e.cut }) {
+			cuts++
+		}
 	}
 	s.Start, s.End, s.Repeated = m.moment(interval(starts, level)), m.moment(interval(ends, level)), float64(repeats)/float64(len(draws))
+	s.PartlyUnseen = float64(cuts) / float64(len(draws))
 	s.Profile = make([]release.Interval, len(m.Steps))
 	amounts := starts
 	for step := range s.Profile {

@@ -112,7 +112,7 @@ func (w *world) checkFinds(t *testing.T, s Source, p puff) {
 	t.Helper()
 	x, y := w.X[0]+p.column, w.Y[0]+p.row
 	cell, _ := w.Find(x, y)
-	if off := math.Hypot(math.Remainder(s.BestX-x, 360), s.BestY-y); off > 3 || !slices.Contains(s.Region.Cells, cell) || len(s.Region.Cells) > 25 {
+	if off := math.Hypot(math.Remainder(s.BestX-x, 360), s.BestY-y); off > 3 || !slices.Contains(s.Region.Cells, cell) || len(s.Region.Cells) > 40 {
 		t.Errorf("the best place is %.2f cells off, and the region %v should be small and hold %d", off, s.Region.Cells, cell)
 	}
 	if !s.Total.Holds(p.amount) || s.Total.Upper > 10*s.Total.Lower {

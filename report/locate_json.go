@@ -57,6 +57,7 @@ type sourceJSON struct {
 	End      map[string]any     `json:"end"`
 	Layers   Numbers            `json:"layer_probability"`
 	Repeated float64            `json:"repeated"`
+	Unseen   float64            `json:"partly_unseen"`
 	Profile  map[string]Numbers `json:"profile"`
 }
 
@@ -123,7 +124,7 @@ func (l Location) timeAsJSON(t time.Time) any {
 }
 
 func (l Location) sourceAsJSON(s locate.Source) sourceJSON {
-	j := sourceJSON{Best: l.positionAsJSON(s.BestX, s.BestY), Total: intervalAsJSON(s.Total), Layers: s.LayerProbability, Repeated: s.Repeated}
+	j := sourceJSON{Best: l.positionAsJSON(s.BestX, s.BestY), Total: intervalAsJSON(s.Total), Layers: s.LayerProbability, Repeated: s.Repeated, Unseen: s.PartlyUnseen}
 	j.Region.Level, j.Region.Cells, j.Region.Area, j.Region.Unit = l.Level, len(s.Region.Cells), s.Region.Area/1e6, "km²"
 	if l.Metres {
 		j.Region.Area, j.Region.Unit = s.Region.Area, "m²"
