@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict/internal/kernel/dense"
+	"github.com/retrodict/retrodict/internal/order"
 )
 
 // explain adds to a method's result what is the same for every method: the fit, and what the readings cannot show.
@@ -20,33 +21,20 @@ func (s survey) explain(p *Problem, r *Result) error {
 		p.Op().Apply(r.Fitted, r.X)
 		dense.Axpy(r.Fitted, 1, r.Background)
 	}
-	if p.M == nil {
-		return nil
+	if p.M != nil {
+		r.Unexplained = s.unexplained(p, r.Background)
 	}
-	r.Unexplained = s.unexplained(p, r.Background)
-	if r.Visibility == nil {
+	if p.M != nil && r.Visibility == nil {
 		noise := floats.Distance(p.Y, r.Fitted, 2) / math.Sqrt(float64(len(p.Y)))
-		signal := make([]float64, len(r.X))
+		strength := make([]float64, len(r.X))
 		for j, square := range s.columnSquares {
 			if square > 0 {
-				signal[j] = math.Sqrt(square) / noise
+				strength[j] = math.Sqrt(square) / noise
 			}
 		}
-		r.Visibility = p.Layout().Visibility(signal, r.X)
+		r.Visibility = p.Unknowns().Visibility(strength, r.X, nil)
 	}
-	r.Unseen = nil
-	for j, seen := range r.Visibility {
-		if seen < Noticed {
-			assumed := math.NaN()
-			if p.FirstGuess != nil {
-				assumed = p.FirstGuess[j]
-			}
-			r.Unseen, r.assumed = append(r.Unseen, j), append(r.assumed, assumed)
-		}
-	}
-	if r.Posterior != nil && len(r.Unseen) > 0 {
-		r.Posterior = openEnded{r.Posterior, r.Unseen, p.AllowNegative}
-	}
+	r.holdUnseen(p)
 	return nil
 }
 
@@ -68,10 +56,10 @@ func (s survey) unexplained(p *Problem, background []float64) []int {
 	}
 	// The upper quartile works whether or not negative readings were cut to zero. It means nothing where detections
 	// may fill a quarter of the rows: when there are few, or when they are all above zero.
-	const fewRows, quartile = 20, 0.6745
+	const fewRows = 20
 	noise := 0.0
-	if sorted := slices.Sorted(slices.Values(excess)); len(sorted) >= fewRows && sorted[len(sorted)*2/5] <= 0 {
-		noise = max(0, sorted[len(sorted)*3/4]) / quartile
+	if values := slices.Clone(excess); len(values) >= fewRows && order.Quantile(values, 0.4) <= 0 {
+		noise = order.UpperDeviation(values)
 	}
 	var found []int
 	for k, i := range rows {
@@ -80,77 +68,4 @@ func (s survey) unexplained(p *Problem, background []float64) []int {
 		}
 	}
 	return found
-}
-
-// Visibility returns [Result.Visibility] from an estimate x and the signal-to-noise ratio that one unit of each
-// unknown would give. Species tied by ratios are seen together. Where little or nothing was released,
-// the typical step is taken as one that would show plainly, at ten times [Noticed], where the view is best.
-func (l Layout) Visibility(signal, x []float64) []float64 {
-	visibility, family := make([]float64, len(x)), l.Families()
-	for species := range l.Species {
-		// Steps count by what they add to the readings, so that a wild value in a dark step has no say.
-		var sum, weights, best float64
-		for step := range l.Steps {
-			j := l.Index(species, step)
-			best = max(best, signal[j])
-			weight := min(signal[j]*math.Abs(x[j]), largestEntry)
-			if weight > 0 {
-				sum, weights = sum+weight*math.Abs(x[j]), weights+weight
-			}
-		}
-		typical := 10 * Noticed / min(best, largestEntry)
-		if weights > 0 {
-			typical = max(typical, sum/weights)
-		}
-		for step := range l.Steps {
-			if own := signal[l.Index(species, step)]; own > 0 {
-				root := l.Index(family[species], step)
-				visibility[root] = math.Hypot(visibility[root], own*typical)
-			}
-		}
-	}
-	for species, root := range family {
-		for step := range l.Steps {
-			visibility[l.Index(species, step)] = visibility[l.Index(root, step)]
-		}
-	}
-	return visibility
-}
-
-// openEnded keeps a prior from passing for knowledge about unknowns that no reading sees.
-type openEnded struct {
-	Posterior
-	unseen []int
-	signed bool
-}
-
-// Interval has no end on the side that unseen unknowns could add to, when the sum has no others.
-func (o openEnded) Interval(weights []float64, level float64) (lower, upper float64) {
-	seen := slices.Clone(weights)
-	for _, j := range o.unseen {
-		seen[j] = 0
-	}
-	if floats.Norm(seen, 1) > 0 {
-		return o.Posterior.Interval(weights, level)
-	}
-	for _, w := range weights {
-		if w > 0 || w < 0 && o.signed {
-			upper = math.Inf(1)
-		}
-		if w < 0 || w > 0 && o.signed {
-			lower = math.Inf(-1)
-		}
-	}
-	return lower, upper
-}
-
-func (o openEnded) Marginals(level float64) (lower, upper []float64) {
-	lower, upper = o.Posterior.Marginals(level)
-	for _, j := range o.unseen {
-		lower[j], upper[j] = 0, math.Inf(1)
-		if o.signed {
-			lower[j] = math.Inf(-1)
-		}
-	}
-	return lower, upper
 }

@@ -17,7 +17,7 @@ var layers = [][]string{
 	{""},
 	{"format", "internal/cell", "internal/table"},
 	{"dataset", "linop", "truncnorm", "nuclide", "internal/normal", "internal/coast"},
-	{"internal/kernel", "internal/ledger", "internal/parallel", "internal/english", "internal/memory", "internal/order"},
+	{"internal/kernel", "internal/ablation", "internal/ledger", "internal/parallel", "internal/english", "internal/memory", "internal/order"},
 }
 
 func TestNoPackageImportsFromAbove(t *testing.T) {

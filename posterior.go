@@ -13,6 +13,7 @@ import (
 )
 
 // Posterior gives central intervals that hold with a probability, level, between 0 and 1.
+// With another level, or without one weight for each unknown, the posterior of a [Result] gives NaN, or no bounds.
 type Posterior interface {
 	// Interval bounds Σ weights[i]·x[i].
 	Interval(weights []float64, level float64) (lower, upper float64)
@@ -28,8 +29,14 @@ type Draws struct{ *mat.Dense }
 // Sums returns Σ weights[i]·x[i] for each draw.
 func (d Draws) Sums(weights []float64) []float64 {
 	sums := make([]float64, d.RawMatrix().Rows)
-	for i := range sums {
-		sums[i] = dense.Dot(weights, d.RawRowView(i))
+	// Most sums are over a part of the unknowns, so only the runs of weights are read.
+	for from, to := 0, 0; from < len(weights); from = to + 1 {
+		for to = from; to < len(weights) && weights[to] != 0; {
+			to++
+		}
+		for i := 0; to > from && i < len(sums); i++ {
+			sums[i] += dense.Dot(weights[from:to], d.RawRowView(i)[from:])
+		}
 	}
 	return sums
 }
@@ -54,8 +61,11 @@ func (d Draws) Marginals(level float64) (lower, upper []float64) {
 
 // Quotient implements [Posterior]. It leaves out the draws in which both sums are zero.
 func (d Draws) Quotient(numerator, denominator []float64, level float64) (lower, upper float64) {
-	quotients := d.Sums(numerator)
-	floats.Div(quotients, d.Sums(denominator))
+	return centralQuotient(d.Sums(numerator), d.Sums(denominator), level)
+}
+
+func centralQuotient(quotients, denominators []float64, level float64) (lower, upper float64) {
+	floats.Div(quotients, denominators)
 	if quotients = slices.DeleteFunc(quotients, math.IsNaN); len(quotients) == 0 {
 		return math.NaN(), math.NaN()
 	}
@@ -64,12 +74,4 @@ func (d Draws) Quotient(numerator, denominator []float64, level float64) (lower,
 
 func central(values []float64, level float64) (lower, upper float64) {
 	return order.Quantile(values, (1-level)/2), order.Quantile(values, (1+level)/2)
-}
-
-// Draw copies draw i to dst. An unseen unknown holds its first guess, or NaN without one.
-func (r *Result) Draw(dst []float64, i int) {
-	copy(dst, r.Draws.RawRowView(i))
-	for k, j := range r.Unseen {
-		dst[j] = r.assumed[k]
-	}
 }

@@ -41,12 +41,8 @@ type Result struct {
 	// Warnings are what the user should know before relying on the estimate.
 	Warnings []Warning
 
-	// assumed holds, for each of Unseen, its first guess or NaN.
-	assumed []float64
+	guess []float64
 }
-
-// Noticed is the signal-to-noise ratio from which a release would be noticed.
-const Noticed = 2
 
 // RatioEvidence says what decided a ratio.
 type RatioEvidence struct {

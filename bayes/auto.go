@@ -5,23 +5,24 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/bayes/internal/noise"
 	"github.com/retrodict/retrodict/bayes/internal/profile"
+	"github.com/retrodict/retrodict/internal/ablation"
+	"github.com/retrodict/retrodict/internal/errormodel"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // Auto is the default method. It samples one model, with nothing to set:
 //
-//	y = e^η·Mx + background + shared error + own error
+//	y = e^η·Mx + offset + shared error + own error
 //
 // Each profile in x is off, drifts or jumps, at learned rates, and each ratio wanders inside its range. The errors grow
-// with the signal, have heavy tails, and are shared between readings that are near in space and time. The factor e^η is
-// the part of the transport error that no reading can reveal. docs/default-method.md states it in full.
+// with the signal, and are shared between readings that are near in space and time. They are learned from what no x
+// can explain, for each kind of reading. The factor e^η is the part of them that scales the whole release.
+// docs/default-method.md states it in full, and docs/maps.md the prior for maps.
 //
 // An iteration is one sweep of each of four chains, and Settings.Tolerance bounds their R̂ − 1.
 type Auto struct{}
@@ -32,140 +33,175 @@ func (Auto) Name() string { return "auto" }
 // autoRun is one run of [Auto].
 type autoRun struct {
 	sampling
-	problem    *retrodict.Problem
-	settings   retrodict.Settings
-	errors     *noise.Model
+	model      profile.Model
+	errors     *errormodel.Model
 	likelihood *profile.Likelihood
-	profiles   []*profile.Chain
-
-	// Small problems get more sweeps, which cost next to nothing.
-	roundSweeps int // to follow a new likelihood, and as many again to learn from
-	kept        int // draws of each chain
-	limit       int
+	profiles   []*errorChain
+	visibility []float64
+	limit      int
 }
 
 // Estimate implements [retrodict.Method].
 func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retrodict.Settings) (*retrodict.Result, error) {
+	if _, _, isMap := p.Unknowns().Map(); isMap {
+		return estimateMap(ctx, p, settings)
+	}
 	if _, err := entries(p, a.Name()); err != nil {
 		return nil, err
 	}
-	if floats.Norm(p.Y, 1)+floats.Norm(p.Details.Limit, 1) == 0 {
+	if floats.Norm(p.Y, 1)+floats.Norm(p.Details.Limit, 1)+floats.Norm(p.Details.Sigma, 1) == 0 {
 		return nothingSeen(p), nil
 	}
-	rng := rand.New(rand.NewPCG(settings.Seed, 0))
-	errs, err := noise.New(ctx, p, rng)
+	details, err := errormodel.NameSpecies(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	_, n := p.Dims()
+	errors, err := errormodel.Fit(ctx, errormodel.Prepare(p.Y, details), p)
+	if err != nil {
+		return nil, err
+	}
+	settings.Report(0.2)
+	u := p.Unknowns()
 	r := &autoRun{
-		sampling: sampling{layout: p.Layout()}, problem: p, settings: settings, errors: errs,
-		roundSweeps: min(max(1000/n, 10), 25), kept: min(max(20000/n, 250), 500),
-		limit: cmp.Or(settings.MaxIterations, min(max(8e6/n, 2500), 66000)),
+		sampling: sampling{unknowns: u}, errors: errors,
+		model: profile.Model{Unknowns: u, Signed: p.AllowNegative, Guess: p.FirstGuess, Reference: errors.Reference, Omitted: ablation.Omitted(ctx)},
+		// Small problems get more sweeps, which cost next to nothing.
+		limit: cmp.Or(settings.MaxIterations, min(max(8e6/u.Len(), 2500), 66000)),
 	}
-	converged, err := r.sample(ctx)
+	if err := r.warmUp(ctx, settings.Seed); err != nil {
+		return nil, err
+	}
+	converged, err := r.run(ctx, min(max(20000/u.Len(), leastDraws), 2*leastDraws), r.limit, settings)
 	if err != nil {
 		return nil, err
 	}
-	seen := newView(p, r.likelihood, r.draws)
 	result := &retrodict.Result{
-		Converged: converged, Iterations: r.sweeps, Posterior: r.draws, Learned: errs.Describe(), Traces: r.traces(),
-		Visibility: seen.visibility, Faulty: errs.Faulty(), Warnings: errs.Warnings(), Background: errs.Background(r.draws.mean()),
+		Converged: converged, Iterations: r.sweeps, X: r.summarise(), Ratios: judgeRatios(r.draws, u),
+		Visibility: r.visibility, Faulty: errors.Faulty(), Learned: errors.Describe(), Traces: r.traces(),
 	}
-	result.Learned["rhat"] = r.rhat
-	seen.hold(r.draws, p.FirstGuess)
-	result.X, result.Ratios = summarise(r.draws, r.layout), judgeRatios(r.draws, r.layout)
-	// The common factor is independent of all else, so it joins the draws last, evenly spaced to add no noise of its own.
-	for i, rank := range rng.Perm(r.draws.Rows) {
-		floats.Scale(math.Exp(r.doubt*deviations(float64(2*rank+1)/float64(r.draws.Rows)-1)), r.draws.Row(i))
+	result.Learned["rhat"], result.Learned["common_error"] = r.rhat, r.common
+	result.Fitted, result.Background = errors.Modelled(r.assume(result.X))
+	if floats.Norm(p.FirstGuess, 1) > 0 {
+		if result.Warnings, err = r.judgeGuess(ctx, result.X, settings.Seed); err != nil {
+			return nil, err
+		}
 	}
-	seen.hold(r.draws, p.FirstGuess)
-	result.Draws = &retrodict.Draws{Dense: mat.NewDense(r.draws.Rows, n, nil)}
-	for i := range r.draws.Rows {
-		result.Draws.SetRow(i, r.draws.Row(i))
-	}
+	r.addCommonErrors(result.X, rand.New(rand.NewPCG(settings.Seed, 0)))
+	result.Draws, result.Posterior = &r.draws, r.draws
 	return result, nil
 }
 
-// sample learns the errors and fills the draws.
-func (r *autoRun) sample(ctx context.Context) (converged bool, err error) {
-	signal, err := r.warmUp(ctx)
-	if err != nil {
-		return false, err
-	}
-	// Very precise readings freeze each chain in whatever pattern of jumps it had. Cooled slowly, all find a likely one.
-	const freezing, thawed, cooling = 300, 5, 1.5
-	if signal > freezing {
-		for trust := math.Pow(thawed/signal, 2); trust < 1 && r.sweeps+r.roundSweeps <= r.limit/2; trust *= cooling {
-			for _, c := range r.profiles {
-				c.Trust = trust
-			}
-			if _, err := r.take(ctx, r.roundSweeps); err != nil {
-				return false, err
-			}
-		}
-		for _, c := range r.profiles {
-			c.Trust = 1
-		}
-		if _, err := r.warmUp(ctx); err != nil {
-			return false, err
-		}
-	}
-	return r.run(ctx, r.kept, r.limit, r.settings)
+// leastDraws is what each of the chains keeps at least.
+const leastDraws = 1000 / chainCount
+
+// errorChain also wanders through what is not known of the errors' size. It does so whatever x is, so that
+// the prior on x can never be the reason for doubting a reading.
+type errorChain struct {
+	*profile.Chain
+	rng *rand.Rand
+	// logVariance is an autoregression with the deviation spread. warmth multiplies the variance while the chain is annealed.
+	logVariance, spread, warmth float64
 }
 
-// warmUp learns the errors in rounds until they settle, and then decides which steps the chains have to agree on.
-// It returns the signal-to-noise ratio of the plainest step.
-func (r *autoRun) warmUp(ctx context.Context) (signal float64, err error) {
-	const mostRounds = 40
-	for round, settled := 0, false; ; round++ {
-		if err := r.renewLikelihood(ctx); err != nil {
-			return 0, err
-		}
-		if settled || round == mostRounds || r.sweeps+2*r.roundSweeps > r.limit/2 {
-			break
-		}
-		var recent draws
-		for range 2 {
-			if recent, err = r.take(ctx, r.roundSweeps); err != nil {
-				return 0, err
-			}
-		}
-		estimate := recent.mean()
-		for _, c := range r.profiles {
-			c.Attend(estimate)
-		}
-		settled = r.errors.Learn(recent.Matrix)
-		r.settings.Report(0.5 * float64(r.sweeps) / float64(r.sweeps+6*r.roundSweeps))
-	}
-	recent, err := r.take(ctx, min(2*r.roundSweeps, r.limit/8+1))
-	if err != nil {
-		return 0, err
-	}
-	r.doubt, r.weights = r.errors.Describe()["common_error"], slices.Clone(r.likelihood.Strength())
-	held := newView(r.problem, r.likelihood, recent).held
-	for j, v := range recent.mean() {
-		if signal = max(signal, math.Abs(v)*r.weights[j]); held[j] {
-			r.weights[j] = 0
-		}
-	}
-	return signal, nil
+func (c *errorChain) Sweep() []float64 {
+	const memory = 0.9
+	c.logVariance = memory*c.logVariance + math.Sqrt(1-memory*memory)*c.spread*c.rng.NormFloat64()
+	c.Trust = math.Exp(-c.logVariance) / c.warmth
+	return c.Chain.Sweep()
 }
 
-// renewLikelihood hands the chains the likelihood of the errors as they now stand, and starts them the first time.
-func (r *autoRun) renewLikelihood(ctx context.Context) error {
-	curvature, slope, err := r.errors.Likelihood(ctx)
+// warmUp decides which steps count, starts the chains, and lets the errors follow the release that they find.
+func (r *autoRun) warmUp(ctx context.Context, seed uint64) error {
+	sensitivity, err := r.errors.Sensitivity(ctx)
 	if err != nil {
 		return err
 	}
-	r.likelihood = profile.NewLikelihood(r.layout, curvature, slope)
+	r.visibility = r.unknowns.Visibility(sensitivity, r.model.Reference, r.model.Guess)
+	if err := r.renewLikelihood(ctx); err != nil {
+		return err
+	}
+	if err := r.anneal(ctx, seed); err != nil {
+		return err
+	}
+	sweeps := r.roundSweeps()
+	recent, err := r.take(ctx, 3*sweeps)
+	if err != nil {
+		return err
+	}
+	estimate := r.assume(mean(recent))
+	r.errors.Follow(estimate)
+	if err := r.renewLikelihood(ctx); err != nil {
+		return err
+	}
 	for _, c := range r.profiles {
 		c.SetLikelihood(r.likelihood)
+		c.Attend(estimate)
 	}
-	model := profile.Model{Layout: r.layout, Signed: r.problem.AllowNegative, Guess: r.problem.FirstGuess}
-	for len(r.profiles) < chainCount {
-		c := profile.NewChain(model, r.likelihood, rand.New(rand.NewPCG(r.settings.Seed, uint64(len(r.profiles)+1))))
+	r.weights = r.likelihood.Strength()
+	factors := r.errors.LogFactors(0, 7)
+	r.common = (factors[6] - factors[0]) / 2 / deviations(6.0/7)
+	_, err = r.take(ctx, 2*sweeps)
+	return err
+}
+
+// roundSweeps is how long the chains get to follow a change in the likelihood.
+func (r *autoRun) roundSweeps() int { return min(max(1000/r.unknowns.Len(), 10), 25, r.limit/64+1) }
+
+// anneal starts the chains. Precise readings would freeze each in whatever pattern of jumps it had; cooled slowly, all find a likely one.
+func (r *autoRun) anneal(ctx context.Context, seed uint64) error {
+	const thawed, cooling = 5, 2
+	for k := range chainCount {
+		rng := rand.New(rand.NewPCG(seed, uint64(k+1)))
+		c := &errorChain{Chain: profile.NewChain(r.model, r.likelihood, rng), rng: rng, spread: r.errors.Uncertainty()}
 		r.profiles, r.chains = append(r.profiles, c), append(r.chains, c)
 	}
+	signal := 0.0
+	for j, strength := range r.likelihood.Strength() {
+		signal = max(signal, math.Abs(r.model.Reference[j])*strength)
+	}
+	for warmth := signal * signal / (thawed * thawed); ; warmth /= cooling {
+		if warmth < 1 || r.sweeps > r.limit/4 {
+			warmth = 1
+		}
+		for _, c := range r.profiles {
+			c.warmth = warmth
+		}
+		if _, err := r.take(ctx, r.roundSweeps()); err != nil || warmth == 1 {
+			return err
+		}
+	}
+}
+
+// assume sets the unseen steps of x to their first guess, or to 0.
+func (r *autoRun) assume(x []float64) []float64 {
+	for j, seen := range r.visibility {
+		if seen < retrodict.Noticed && r.model.Guess != nil {
+			x[j] = r.model.Guess[j]
+		} else if seen < retrodict.Noticed {
+			x[j] = 0
+		}
+	}
+	return x
+}
+
+// renewLikelihood takes the unseen steps as assumed. Their draws are then the prior's alone, and cannot stand in for the steps that count.
+func (r *autoRun) renewLikelihood(ctx context.Context) error {
+	l, err := r.errors.Likelihood(ctx)
+	if err != nil {
+		return err
+	}
+	assumed := r.assume(make([]float64, len(l.Slope)))
+	for i := range l.Slope {
+		l.Slope[i] -= dense.Dot(l.Curvature.Row(i), assumed)
+		for j, seen := range r.visibility {
+			if min(seen, r.visibility[i]) < retrodict.Noticed {
+				l.Curvature.Row(i)[j] = 0
+			}
+		}
+		if r.visibility[i] < retrodict.Noticed {
+			l.Slope[i] = 0
+		}
+	}
+	r.likelihood = profile.NewLikelihood(r.unknowns, l.Curvature, l.Slope)
 	return nil
 }

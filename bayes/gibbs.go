@@ -52,7 +52,7 @@ func (g Gibbs) Estimate(ctx context.Context, p *retrodict.Problem, settings retr
 	if problem.silent {
 		return nothingSeen(p), nil
 	}
-	s := &sampling{layout: p.Layout(), weights: make([]float64, prior.n)}
+	s := &sampling{unknowns: p.Unknowns(), weights: make([]float64, prior.n)}
 	for j := range s.weights {
 		s.weights[j] = math.Sqrt(problem.diagonal[j])
 	}
@@ -69,9 +69,9 @@ func (g Gibbs) Estimate(ctx context.Context, p *retrodict.Problem, settings retr
 	if err != nil {
 		return nil, err
 	}
-	floats.Scale(problem.unit, s.draws.Data)
+	s.draws.Scale(problem.unit, s.draws)
 	return &retrodict.Result{
-		Converged: converged, Iterations: s.sweeps, X: s.draws.mean(), Posterior: s.draws,
+		Converged: converged, Iterations: s.sweeps, X: mean(s.draws), Posterior: s.draws, Draws: &s.draws,
 		Learned: map[string]float64{"rhat": s.rhat}, Traces: s.traces(), Warnings: ignoredByLinked(p, g.Model),
 	}, nil
 }
@@ -116,6 +116,7 @@ func (c *gibbsChain) Sweep() []float64 {
 	dense.Axpy(c.departure, -1, c.problem.guess)
 	c.prior.update(c.state, c)
 	c.prior.updateNoise(c.state, c, len(c.problem.y), c.problem.misfit(c.x))
+	c.problem.drawCensored(c.x, *c.state.noise, c.rng)
 	return c.x
 }
 

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
+	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/truncnorm"
@@ -61,58 +63,23 @@ func (m *moments) Quotient(numerator, denominator []float64, level float64) (low
 	return lower, upper
 }
 
-// draws is a sampled posterior, one draw of x a row.
-type draws struct{ dense.Matrix }
-
-func (d draws) sums(weights []float64) []float64 {
-	sums := make([]float64, d.Rows)
-	d.MulVec(sums, weights)
-	return sums
+func newDraws(count, n int) retrodict.Draws {
+	return retrodict.Draws{Dense: mat.NewDense(count, n, nil)}
 }
 
-func (d draws) column(dst []float64, j int) []float64 {
-	for i := range dst {
-		dst[i] = d.At(i, j)
+func mean(d retrodict.Draws) []float64 {
+	count, n := d.Dims()
+	mean := make([]float64, n)
+	for i := range count {
+		dense.Axpy(mean, 1/float64(count), d.RawRowView(i))
 	}
-	return dst
-}
-
-func (d draws) Interval(weights []float64, level float64) (lower, upper float64) {
-	return central(d.sums(weights), level)
-}
-
-func (d draws) Marginals(level float64) (lower, upper []float64) {
-	lower, upper = make([]float64, d.Cols), make([]float64, d.Cols)
-	column := make([]float64, d.Rows)
-	for j := range d.Cols {
-		lower[j], upper[j] = central(d.column(column, j), level)
-	}
-	return lower, upper
-}
-
-// Quotient leaves out the draws in which both sums are zero.
-func (d draws) Quotient(numerator, denominator []float64, level float64) (lower, upper float64) {
-	quotients := d.sums(numerator)
-	floats.Div(quotients, d.sums(denominator))
-	if quotients = slices.DeleteFunc(quotients, math.IsNaN); len(quotients) == 0 {
-		return math.NaN(), math.NaN()
-	}
-	return central(quotients, level)
-}
-
-func central(values []float64, level float64) (lower, upper float64) {
-	return order.Quantile(values, (1-level)/2), order.Quantile(values, (1+level)/2)
-}
-
-func (d draws) mean() []float64 {
-	mean := make([]float64, d.Cols)
-	d.AddMulVecT(mean, slices.Repeat([]float64{1 / float64(d.Rows)}, d.Rows))
 	return mean
 }
 
 // clipTails pulls the outer twentieth of the values in to the rest, since rare huge draws would swamp a mean or a variance.
 func clipTails(values []float64) []float64 {
-	low, high := central(slices.Clone(values), 0.95)
+	sorted := slices.Clone(values)
+	low, high := order.Quantile(sorted, 0.025), order.Quantile(sorted, 0.975)
 	for i, v := range values {
 		values[i] = min(max(v, low), high)
 	}

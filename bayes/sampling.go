@@ -7,10 +7,11 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/internal/kernel/dense"
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/parallel"
 )
 
@@ -30,24 +31,24 @@ const (
 
 // sampling runs chains side by side until they agree.
 type sampling struct {
-	chains []chain
-	layout retrodict.Layout
+	chains   []chain
+	unknowns retrodict.Unknowns
 	// weights say how much each unknown matters to the diagnostics; 0 leaves it out.
 	weights []float64
-	// doubt is a relative error that the intervals will hold besides the draws' own.
-	doubt float64
+	// common is a relative error that the intervals will hold besides the draws' own.
+	common float64
 
-	draws  draws // chain after chain
-	sweeps int   // of each chain
+	draws  retrodict.Draws // chain after chain
+	sweeps int             // of each chain
 	rhat   float64
 }
 
 // collect takes count draws from each chain, thin sweeps apart, into its part of dst from the given draw on.
-func (s *sampling) collect(ctx context.Context, dst draws, from, count, thin int) error {
+func (s *sampling) collect(ctx context.Context, dst retrodict.Draws, from, count, thin int) error {
 	parallel.For(len(s.chains), func(_, c int) {
 		for k := 0; k < count*thin && ctx.Err() == nil; k++ {
 			if x := s.chains[c].Sweep(); (k+1)%thin == 0 {
-				copy(dst.Row(c*dst.Rows/len(s.chains)+from+k/thin), x)
+				copy(dst.RawRowView(c*dst.RawMatrix().Rows/len(s.chains)+from+k/thin), x)
 			}
 		}
 	})
@@ -56,8 +57,8 @@ func (s *sampling) collect(ctx context.Context, dst draws, from, count, thin int
 }
 
 // take returns count successive draws of each chain.
-func (s *sampling) take(ctx context.Context, count int) (draws, error) {
-	d := draws{dense.New(count*len(s.chains), s.layout.Species*s.layout.Steps)}
+func (s *sampling) take(ctx context.Context, count int) (retrodict.Draws, error) {
+	d := newDraws(count*len(s.chains), s.unknowns.Len())
 	return d, s.collect(ctx, d, 0, count, 1)
 }
 
@@ -78,7 +79,7 @@ func (s *sampling) run(ctx context.Context, count, limit int, settings retrodict
 		}
 		for c := range s.chains {
 			for k := range count - fresh {
-				copy(s.draws.Row(c*count+k), s.draws.Row(c*count+min(2*k+1, k+fresh)))
+				copy(s.draws.RawRowView(c*count+k), s.draws.RawRowView(c*count+min(2*k+1, k+fresh)))
 			}
 		}
 		if err := s.collect(ctx, s.draws, count-fresh, fresh, thin); err != nil {
@@ -94,17 +95,16 @@ func (s *sampling) run(ctx context.Context, count, limit int, settings retrodict
 // disagreement returns the largest split R̂ over the species' totals and profiles. A profile's pools the variances of its steps,
 // and counts half, since single steps are far less sure than totals anyway.
 func (s *sampling) disagreement() float64 {
-	if s.draws.Rows < 4*len(s.chains) {
+	if s.draws.RawMatrix().Rows < 4*len(s.chains) {
 		return math.Inf(1)
 	}
-	worst, column := 0.0, make([]float64, s.draws.Rows)
-	for species := range s.layout.Species {
+	worst, column := 0.0, make([]float64, s.draws.RawMatrix().Rows)
+	for species := range s.unknowns.Species() {
 		var between, within float64
-		total := make([]float64, s.draws.Rows)
-		for step := range s.layout.Steps {
-			j := s.layout.Index(species, step)
+		total := make([]float64, s.draws.RawMatrix().Rows)
+		for _, j := range s.unknowns.Columns(dataset.Species, species) {
 			if weight := s.weights[j]; weight > 0 {
-				floats.Add(total, s.draws.column(column, j))
+				floats.Add(total, mat.Col(column, j, s.draws.Dense))
 				b, w := s.variances(column)
 				between, within = between+weight*weight*b, within+weight*weight*w
 			}
@@ -128,7 +128,7 @@ func (s *sampling) variances(values []float64) (between, within float64) {
 		means[k], within = mean, within+variance/float64(len(means))
 	}
 	mean, between := stat.MeanVariance(means[:], nil)
-	return between, within + mean*mean*(s.doubt*s.doubt+negligibleShare*negligibleShare)
+	return between, within + mean*mean*(s.common*s.common+negligibleShare*negligibleShare)
 }
 
 // traces returns the total along each chain.
@@ -139,7 +139,7 @@ func (s *sampling) traces() (traces []retrodict.Trace) {
 			counted[j] = 1
 		}
 	}
-	for totals := range slices.Chunk(s.draws.sums(counted), s.draws.Rows/len(s.chains)) {
+	for totals := range slices.Chunk(s.draws.Sums(counted), s.draws.RawMatrix().Rows/len(s.chains)) {
 		traces = append(traces, retrodict.Trace{Name: "total", Values: totals})
 	}
 	return traces

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/kernel/dense"
@@ -205,5 +206,5 @@ func nothingSeen(p *retrodict.Problem) *retrodict.Result {
 			}
 		}
 	}
-	return &retrodict.Result{Converged: true, X: x, Posterior: draws{dense.View(1, n, slices.Clone(x))}}
+	return &retrodict.Result{Converged: true, X: x, Posterior: retrodict.Draws{Dense: mat.NewDense(1, n, slices.Clone(x))}}
 }

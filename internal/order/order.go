@@ -32,3 +32,10 @@ func Select[T any](items []T, rank int, key func(T) float64) {
 		}
 	}
 }
+
+// UpperDeviation returns the deviation of normal noise around 0, from its upper quartile. Neither clipping at 0 nor a few
+// large values move that. It reorders the values.
+func UpperDeviation(values []float64) float64 {
+	const quartile = 0.6745
+	return max(0, Quantile(values, 0.75)) / quartile
+}

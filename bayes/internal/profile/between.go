@@ -33,7 +33,7 @@ func (c *Chain) moveBetweenFamilies(f *family) {
 	}
 }
 
-// swap trades steps [from, to) of two families, scaled by how well each is seen there. Whole profiles take habits of their own along.
+// swap trades steps [from, to) of two families, scaled by how well each is seen there. Whole profiles take dynamics of their own along.
 func (c *Chain) swap(f, g *family, from, to int) {
 	// Under a first guess, either the amounts or their multiples of the guess change places.
 	byAmount := c.rng.Uint64()&1 == 0
@@ -69,9 +69,9 @@ func (c *Chain) swap(f, g *family, from, to int) {
 		c.decide(0)
 		return
 	}
-	fNew, gNew := g.habits, f.habits
+	fNew, gNew := g.dynamics, f.dynamics
 	fNew.centre, gNew.centre = fNew.centre-shift, gNew.centre+shift
-	c.decideWithHabits(f, g, fNew, gNew, 0)
+	c.decideWithDynamics(f, g, fNew, gNew, 0)
 }
 
 // rescaleFamilies rescales steps [from, to) of two families together. Whole profiles take centres of their own along.
@@ -94,19 +94,19 @@ func (c *Chain) rescaleFamilies(f, g *family, from, to int) {
 		c.decide(logOdds)
 		return
 	}
-	fNew, gNew := f.habits, g.habits
+	fNew, gNew := f.dynamics, g.dynamics
 	fNew.centre, gNew.centre = f.centre+shifts[0], g.centre+shifts[1]
-	c.decideWithHabits(f, g, fNew, gNew, logOdds)
+	c.decideWithDynamics(f, g, fNew, gNew, logOdds)
 }
 
-// decideWithHabits is decide for an edit of two whole profiles that also replaces their habits.
-func (c *Chain) decideWithHabits(f, g *family, fNew, gNew habits, logOdds float64) {
+// decideWithDynamics is decide for an edit of two whole profiles that also replaces their dynamics.
+func (c *Chain) decideWithDynamics(f, g *family, fNew, gNew dynamics, logOdds float64) {
 	logCentres := func() float64 {
-		return -(math.Pow((f.centre-f.expected)/f.doubt, 2) + math.Pow((g.centre-g.expected)/g.doubt, 2)) / 2
+		return -(math.Pow((f.centre-f.expected)/f.expectedRange, 2) + math.Pow((g.centre-g.expected)/g.expectedRange, 2)) / 2
 	}
-	fOld, gOld, before := f.habits, g.habits, logCentres()
-	f.habits, g.habits = fNew, gNew
+	fOld, gOld, before := f.dynamics, g.dynamics, logCentres()
+	f.dynamics, g.dynamics = fNew, gNew
 	if !c.decide(logOdds + logCentres() - before) {
-		f.habits, g.habits = fOld, gOld
+		f.dynamics, g.dynamics = fOld, gOld
 	}
 }

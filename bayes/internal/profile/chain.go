@@ -1,82 +1,108 @@
 package profile
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/ablation"
 	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
 // Model is what the prior needs to know of a problem.
 type Model struct {
-	Layout retrodict.Layout
-	Signed bool
+	Unknowns retrodict.Unknowns
+	Signed   bool
 	// Guess, if given, is the expected shape: levels then multiply it.
 	Guess []float64
+	// Reference is a rough fit, which gives each family its scale.
+	Reference []float64
+	Omitted   ablation.Part
 }
 
-// Chain is one Markov chain over x, the profiles behind it and their habits.
+// Chain is one Markov chain over x, the profiles behind it and their dynamics.
 type Chain struct {
 	// X is the current draw.
 	X []float64
-	// Trust is the power to which the likelihood is raised: 1, or less while the chain is annealed.
+	// Trust is the power to which the likelihood is raised, which divides the errors' variance.
 	Trust float64
 
-	layout   retrodict.Layout
 	rng      *rand.Rand
 	families []*family
-	// guessed says that levels multiply a first guess. How far that is off is one matter, so all families share their habits.
+	// guessed says that levels multiply a first guess. How far that is off is one matter, so all families share their dynamics.
 	guessed    bool
 	likelihood *Likelihood
 	slope      []float64 // of the log likelihood at X
-	owed       []float64 // change in X that slope does not hold yet
+	pending    []float64 // change in X that slope does not hold yet
 	edit       edit
 	scratch    scratch
 	sweeps     int
 }
 
-// NewChain starts a chain from a steady release of about the size that fits best.
+// NewChain starts a chain from a steady release of about the size that fits.
 func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 	fillSoftplus()
-	n := len(likelihood.slopeAtZero)
-	c := &Chain{X: make([]float64, n), Trust: 1, layout: model.Layout, rng: rng, slope: make([]float64, n), owed: make([]float64, n), families: newFamilies(model)}
-	c.guessed = floats.Norm(model.Guess, 1) > 0
-	c.edit, c.scratch = newEdit(n, len(c.families)*model.Layout.Steps), newScratch(n, model.Layout)
-	// Every family starts at one level, so that none is expected to be large for being hard to see.
-	for _, f := range c.families {
-		for t := range f.steps {
-			f.steps[t] = stateAt(1, 0)
-			c.write(f, t)
-		}
-	}
-	size := likelihood.bestMultiple(c.X, model.Signed)
-	for _, f := range c.families {
-		f.expected = math.Log(size)
+	n := len(model.Reference)
+	c := &Chain{X: make([]float64, n), Trust: 1, rng: rng, slope: make([]float64, n), pending: make([]float64, n), likelihood: likelihood}
+	c.families, c.guessed = newFamilies(model, likelihood.strength), floats.Norm(model.Guess, 1) > 0
+	c.edit, c.scratch = newEdit(n, len(c.families)*model.Unknowns.Steps()), newScratch(n, c.families)
+	for k, f := range c.families {
+		sharing := c.families[k : k+1]
 		if c.guessed {
-			f.expected, f.doubt, f.expectedStarts = 0, guessDoubt, calmSteps
+			sharing = c.families
 		}
-		f.habits = habits{start: 0.1, stop: 0.1, jump: 0.1, centre: math.Log(size), spread: 1, drift: 0.3, signs: 1}
+		level := c.typicalLevel(sharing, model.Reference)
+		if f.expected, f.expectedRange = level, centreRange; c.guessed {
+			// A guess that the readings put far off has no say in the size.
+			f.expected, f.expectedRange, f.expectedStarts = 0, max(guessRange, math.Abs(level)), calmSteps
+		}
+		f.dynamics = dynamics{start: 0.1, stop: 0.1, jump: 0.1, centre: level, spread: 1, drift: 0.3, signs: 1}
 		if model.Signed {
 			f.signs = 2
 		}
+		f.driftless = model.Omitted == ablation.Drift
 		f.derive()
+	}
+	for _, f := range c.families {
 		for k := range f.ratios {
-			place := rng.Float64()
+			place := 0.25 + rng.Float64()/2
 			for t := range f.steps {
 				f.ratios[k].place[t] = place
 			}
 		}
 		for t := range f.steps {
-			f.steps[t] = stateAt(1, f.centre+rng.NormFloat64()/2)
-			c.write(f, t)
+			f.steps[t] = stateAt(cmp.Or(model.Reference[f.members[0].Index(t)], 1), f.centre+rng.NormFloat64()/2)
+			c.store(f, t)
 		}
 		f.refreshTerms()
 	}
-	c.SetLikelihood(likelihood)
+	c.refreshSlope()
 	return c
+}
+
+// typicalLevel is the mean level of a fit, with each step counted by its signal, but no less than would just be noticed.
+func (c *Chain) typicalLevel(families []*family, x []float64) float64 {
+	var sum, weights, best float64
+	for _, f := range families {
+		for t := range f.steps {
+			var signal, perUnit float64
+			for k, v := range f.mix(c.scratch.amounts[:len(f.members)], t, f.shape[t]) {
+				j := f.members[k].Index(t)
+				signal, perUnit = signal+math.Abs(x[j])*c.likelihood.strength[j], perUnit+v*c.likelihood.strength[j]
+			}
+			if best = max(best, perUnit); signal > 0 {
+				sum, weights = sum+signal*signal*math.Log(signal/perUnit), weights+signal*signal
+			}
+		}
+	}
+	if best == 0 {
+		return 0
+	}
+	noticed := math.Log(retrodict.Noticed / best)
+	return max(noticed, (sum+retrodict.Noticed*retrodict.Noticed*noticed)/(weights+retrodict.Noticed*retrodict.Noticed))
 }
 
 // SetLikelihood lets the chain go on from where it is under another likelihood.
@@ -88,7 +114,7 @@ func (c *Chain) SetLikelihood(l *Likelihood) {
 // refreshSlope clears the rounding that builds up as moves update the slope.
 func (c *Chain) refreshSlope() {
 	copy(c.slope, c.likelihood.slopeAtZero)
-	clear(c.owed)
+	clear(c.pending)
 	for j, v := range c.X {
 		if v != 0 {
 			dense.Axpy(c.slope, -v, c.likelihood.curvature.Row(j))
@@ -103,25 +129,14 @@ func (c *Chain) amounts(f *family, t int) []float64 {
 		clear(amounts)
 		return amounts
 	}
-	amounts[0] = f.steps[t].value * f.shape[t]
-	for k := range f.ratios {
-		r := &f.ratios[k]
-		amounts[k+1] = amounts[r.parent] * math.Exp(r.low+r.span*r.place[t])
-	}
-	return amounts
-}
-
-func (c *Chain) write(f *family, t int) {
-	for k, v := range c.amounts(f, t) {
-		c.X[c.layout.Index(f.members[k], t)] = v
-	}
+	return f.mix(amounts, t, f.steps[t].value*f.shape[t])
 }
 
 // signal measures what one step adds to the readings, as it stands in the profile now.
 func (c *Chain) signal(f *family, t int) (sum float64) {
 	if f.steps[t].on() {
 		for k, v := range c.amounts(f, t) {
-			sum += math.Abs(v) * c.likelihood.strength[c.layout.Index(f.members[k], t)]
+			sum += math.Abs(v) * c.likelihood.strength[f.members[k].Index(t)]
 		}
 	}
 	return sum

@@ -19,10 +19,10 @@ func drawFromPrior(c *Chain) {
 	chance := distuv.Beta{Alpha: changePrior, Beta: calmSteps, Src: rng}
 	for _, f := range c.families {
 		f.start, f.stop, f.jump = distuv.Beta{Alpha: changePrior + f.expectedStarts, Beta: calmSteps, Src: rng}.Rand(), chance.Rand(), chance.Rand()
-		f.centre = f.expected + f.doubt*rng.NormFloat64()
+		f.centre = f.expected + f.expectedRange*rng.NormFloat64()
 		f.spread, f.drift = logUniform(leastSpread, mostSpread), logUniform(leastDrift, mostDrift)
 		if f.derive(); c.guessed {
-			f.habits = c.families[0].habits
+			f.dynamics = c.families[0].dynamics
 		}
 		for k := range f.ratios {
 			r := &f.ratios[k]
@@ -60,7 +60,7 @@ func (r reader) chain(model Model, y []float64, seed uint64) *Chain {
 	model.Layout = r.layout
 	c := NewChain(model, r.likelihood(y), rand.New(rand.NewPCG(seed, 0)))
 	for _, f := range c.families {
-		f.expected, f.doubt = 0, 1
+		f.expected, f.expectedRange = 0, 1
 		for t := range f.attention {
 			f.attention[t] = [...]float64{2 * precise, 0.5, 2 * precise}[t%3]
 		}
@@ -129,7 +129,7 @@ func TestSweepsKeepThePosterior(t *testing.T) {
 	}
 }
 
-// The reference integrates over x₁ and x₂ on a grid, and averages that over draws of the habits.
+// The reference integrates over x₁ and x₂ on a grid, and averages that over draws of the dynamics.
 func TestSumIsThreeAgainstQuadrature(t *testing.T) {
 	const noise, cell = 0.1, 0.05
 	r := reader{retrodict.Layout{Species: 1, Steps: 2}, dense.View(1, 2, []float64{1 / noise, 1 / noise})}

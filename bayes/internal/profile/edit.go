@@ -75,9 +75,9 @@ func (c *Chain) decide(logOdds float64) bool {
 	}
 	for a, j := range e.columns {
 		c.X[j] = e.values[a]
-		if c.owed[j] += e.change[a]; math.Abs(c.owed[j])*c.likelihood.strength[j] > unnoticed {
-			dense.Axpy(c.slope, -c.owed[j], c.likelihood.curvature.Row(j))
-			c.owed[j] = 0
+		if c.pending[j] += e.change[a]; math.Abs(c.pending[j])*c.likelihood.strength[j] > unnoticed {
+			dense.Axpy(c.slope, -c.pending[j], c.likelihood.curvature.Row(j))
+			c.pending[j] = 0
 		}
 	}
 	e.reset()
@@ -90,7 +90,7 @@ func (c *Chain) listChanges() {
 	for k := range e.saved {
 		if s := &e.saved[k]; s.old.on() || s.f.steps[s.t].on() {
 			for m, v := range c.amounts(s.f, s.t) {
-				j := c.layout.Index(s.f.members[m], s.t)
+				j := s.f.members[m].Index(s.t)
 				e.columns, e.values, e.change = append(e.columns, j), append(e.values, v), append(e.change, v-c.X[j])
 			}
 		}

@@ -8,70 +8,125 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/ablation"
 )
 
-// family is the species that ratios tie together, and the state of their profile.
+// family is the series of one site that ratios or neighbouring heights tie together, and the state of their profile.
 type family struct {
-	habits
-	members   []int // species; each comes after its parent, and ratios[k] belongs to members[k+1]
+	dynamics
+	members   []retrodict.Series // each comes after its parent, and ratios[k] belongs to members[k+1]
 	ratios    []ratio
 	shape     []float64 // of the first guess, by which each step is multiplied
 	steps     []state
 	attention []float64 // the share of sweeps that visit each step
 	terms     []float64 // log prior of each step given the one before
-	// expected and doubt are the mean and deviation of the prior on the centre of the levels.
-	expected, doubt float64
-	expectedStarts  float64 // counted in before any data
+	// expected and expectedRange are the mean and deviation of the prior on the centre of the levels.
+	expected, expectedRange float64
+	expectedStarts          float64 // counted in before any data
+	// layering is how much neighbouring heights differ: the scale of the logistic distribution of their log ratio.
+	layering float64
 }
 
 // LowEnd returns the lower end of a ratio's range. A range from 0 has no logarithm, and is taken to cover three decades.
 func LowEnd(link retrodict.SpeciesLink) float64 { return cmp.Or(link.Low, link.High/1000) }
 
-func newFamilies(model Model) []*family {
-	layout := model.Layout
-	var families []*family
-	for species, root := range layout.Families() {
-		if species != root {
-			continue
-		}
-		f := &family{members: []int{root}, steps: make([]state, layout.Steps), terms: make([]float64, layout.Steps),
-			attention: slices.Repeat([]float64{1}, layout.Steps), doubt: centreDoubt}
-		for _, link := range layout.Links {
-			if parent := slices.Index(f.members, link.Parent); parent >= 0 {
-				low := LowEnd(link)
-				f.members = append(f.members, link.Child)
-				f.ratios = append(f.ratios, ratio{parent, math.Log(low), math.Log(link.High / low), 0.05, slices.Repeat([]float64{0.5}, layout.Steps)})
+// Families lists the series of each family, with those of a species without a parent first.
+func Families(u retrodict.Unknowns) (families [][]retrodict.Series) {
+	numbers, roots := map[[2]int]int{}, u.Families()
+	for _, first := range []bool{true, false} {
+		for _, s := range u.Series() {
+			if key := [2]int{roots[s.Species], s.Site}; (roots[s.Species] == s.Species) == first {
+				if _, known := numbers[key]; !known {
+					numbers[key], families = len(families), append(families, nil)
+				}
+				families[numbers[key]] = append(families[numbers[key]], s)
 			}
 		}
-		families = append(families, f)
-	}
-	for _, f := range families {
-		f.shape = guessedShape(model, f)
 	}
 	return families
 }
 
-// guessedShape returns the amount of a family's first species at which the family holds its first guess, or ones.
-// A tenth of its mean is added to each step, so that readings can still raise one that was guessed to be empty;
-// a family that was guessed to be empty throughout counts as a hundredth of the whole.
-func guessedShape(model Model, f *family) []float64 {
-	shape, total := slices.Repeat([]float64{1}, model.Layout.Steps), floats.Norm(model.Guess, 1)
+func newFamilies(model Model, strength []float64) (families []*family) {
+	steps := model.Unknowns.Steps()
+	for _, series := range Families(model.Unknowns) {
+		f := &family{steps: make([]state, steps), terms: make([]float64, steps), attention: slices.Repeat([]float64{1}, steps), layering: 1}
+		join := func(s retrodict.Series, r ratio) {
+			r.wander, r.place = 0.05, slices.Repeat([]float64{0.5}, steps)
+			f.members, f.ratios = append(f.members, s), append(f.ratios, r)
+		}
+		// The profile is that of the height which shows most, and the others follow from it upward and downward.
+		heights, signals := series[:model.Unknowns.Size(dataset.Height)], make([]float64, model.Unknowns.Size(dataset.Height))
+		for _, s := range series {
+			for t := range steps {
+				signals[s.Height] += math.Abs(model.Reference[s.Index(t)]) * strength[s.Index(t)]
+			}
+		}
+		main := floats.MaxIdx(signals)
+		f.members = append(f.members, heights[main])
+		for _, way := range []int{1, -1} {
+			for h := main + way; 0 <= h && h < len(heights); h += way {
+				join(heights[h], ratio{parent: slices.Index(f.members, heights[h-way]), layering: &f.layering, unlinked: model.Omitted == ablation.LinkedHeights})
+			}
+		}
+		for _, link := range model.Unknowns.Links {
+			for _, s := range series {
+				isParent := func(m retrodict.Series) bool { return m.Species == link.Parent && m.Height == s.Height }
+				if low := LowEnd(link); s.Species == link.Child {
+					join(s, ratio{parent: slices.IndexFunc(f.members, isParent), low: math.Log(low), span: math.Log(link.High / low)})
+				}
+			}
+		}
+		f.followGuess(model.Guess)
+		families = append(families, f)
+	}
+	return families
+}
+
+// followGuess sets the shape and the heights' ratios at which the family holds its first guess. A tenth of its mean
+// is added to each step, so that readings can still raise one that was guessed to be empty; a family that was guessed
+// to be empty throughout counts as a hundredth of the whole.
+func (f *family) followGuess(guess []float64) {
+	f.shape = slices.Repeat([]float64{1}, len(f.steps))
+	total := floats.Norm(guess, 1)
 	if total == 0 {
-		return shape
+		return
 	}
-	mix := []float64{1}
-	for _, r := range f.ratios {
-		mix = append(mix, mix[r.parent]*math.Exp(r.low+r.span/2))
-	}
-	clear(shape)
-	for _, species := range f.members {
-		for t := range shape {
-			shape[t] += math.Abs(model.Guess[model.Layout.Index(species, t)])
+	byHeight, own, mix := map[int][]float64{}, 0.0, 0.0
+	amounts := f.mix(make([]float64, len(f.members)), 0, 1)
+	for k, s := range f.members {
+		if byHeight[s.Height] == nil {
+			byHeight[s.Height] = make([]float64, s.Steps)
+		}
+		for t := range s.Steps {
+			byHeight[s.Height][t] += math.Abs(guess[s.Index(t)])
+			own += math.Abs(guess[s.Index(t)])
+		}
+		if s.Height == f.members[0].Height {
+			mix += amounts[k]
 		}
 	}
-	floats.AddConst(0.1*cmp.Or(floats.Sum(shape), total/100)/float64(len(shape)), shape)
-	floats.Scale(1/floats.Sum(mix), shape)
-	return shape
+	for _, shape := range byHeight {
+		floats.AddConst(0.1*cmp.Or(own, total/100)/float64(len(shape)*len(byHeight)), shape)
+	}
+	floats.ScaleTo(f.shape, 1/mix, byHeight[f.members[0].Height])
+	for k := range f.ratios {
+		if r := &f.ratios[k]; r.layering != nil {
+			r.guessed = floats.DivTo(make([]float64, len(f.steps)), byHeight[f.members[k+1].Height], byHeight[f.members[r.parent].Height])
+		}
+	}
+}
+
+// mix sets the amount of each member at step t, for a given amount of the first.
+func (f *family) mix(amounts []float64, t int, first float64) []float64 {
+	amounts[0] = first
+	for k := range f.ratios {
+		r := &f.ratios[k]
+		if amounts[k+1] = amounts[r.parent] * math.Exp(r.logAt(r.place[t])); r.guessed != nil {
+			amounts[k+1] *= r.guessed[t]
+		}
+	}
+	return amounts
 }
 
 // logFrom is the log density of step t given step from, which may lie outside the profile.

@@ -19,15 +19,15 @@ type Likelihood struct {
 const twinCount = 6
 
 // NewLikelihood keeps both arguments.
-func NewLikelihood(layout retrodict.Layout, curvature dense.Matrix, slopeAtZero []float64) *Likelihood {
+func NewLikelihood(u retrodict.Unknowns, curvature dense.Matrix, slopeAtZero []float64) *Likelihood {
 	l := &Likelihood{curvature: curvature, slopeAtZero: slopeAtZero, strength: make([]float64, len(slopeAtZero))}
 	for j := range l.strength {
 		l.strength[j] = math.Sqrt(max(0, curvature.At(j, j)))
 	}
 	var columns []int
-	for species, root := range layout.Families() {
-		for t := 0; species == root && t < layout.Steps; t++ {
-			columns = append(columns, layout.Index(root, t))
+	for _, series := range Families(u) {
+		for t := range series[0].Steps {
+			columns = append(columns, series[0].Index(t))
 		}
 	}
 	l.twins = make([][]int, len(columns))
@@ -51,37 +51,19 @@ func NewLikelihood(layout retrodict.Layout, curvature dense.Matrix, slopeAtZero 
 	return l
 }
 
-// Strength returns the signal-to-noise ratio that one unit of each unknown gives.
-func (l *Likelihood) Strength() []float64 { return l.strength }
-
-// Signal returns the signal-to-noise ratio that some of the unknowns give together, at their values in x.
-func (l *Likelihood) Signal(x []float64, unknowns []int) float64 {
-	var square float64
-	for _, i := range unknowns {
-		row := l.curvature.Row(i)
-		for _, j := range unknowns {
-			square += x[i] * row[j] * x[j]
+// Gain returns how much the log likelihood at x would fall without the unknowns that part marks with 1.
+func (l *Likelihood) Gain(x, part []float64) (gain float64) {
+	halfway := make([]float64, len(x))
+	for j, v := range x {
+		halfway[j] = v * (1 - part[j]/2)
+	}
+	for j, v := range x {
+		if v*part[j] != 0 {
+			gain += v * (l.slopeAtZero[j] - dense.Dot(l.curvature.Row(j), halfway))
 		}
 	}
-	return math.Sqrt(max(0, square))
+	return gain
 }
 
-// bestMultiple returns the factor by which a shape fits best, but no less than would just be noticed.
-// Signed unknowns may cancel in any one shape, so each is fitted alone.
-func (l *Likelihood) bestMultiple(shape []float64, signed bool) float64 {
-	var slope, curvature, slopeSquares, curvatureSquares float64
-	for j, v := range shape {
-		slope += v * l.slopeAtZero[j]
-		curvature += v * dense.Dot(l.curvature.Row(j), shape)
-		slopeSquares += math.Pow(v*l.slopeAtZero[j], 2)
-		curvatureSquares += math.Pow(v*l.strength[j], 4)
-	}
-	if curvatureSquares == 0 {
-		return 1
-	}
-	if signed || !(curvature > 0) {
-		curvature = math.Sqrt(curvatureSquares)
-		slope = math.Sqrt(slopeSquares)
-	}
-	return max(slope, math.Sqrt(curvature)) / curvature
-}
+// Strength returns the signal-to-noise ratio that one unit of each unknown gives.
+func (l *Likelihood) Strength() []float64 { return l.strength }

@@ -20,11 +20,13 @@ const (
 	leastDrift, mostDrift = 0.02, 1.0
 	// A ratio moves by between 1% and 30% of its range in a step.
 	leastWander, mostWander = 0.01, 0.3
-	// The typical level may be a thousand times more or less than the constant release that fits best.
-	centreDoubt = 3.5
+	// Neighbouring heights typically differ by between a tenth and a factor of 20.
+	leastLayering, mostLayering = 0.1, 3
+	// The typical level may be a thousand times more or less than that of a rough fit.
+	centreRange = 3.5
 	// A first guess may be twenty times too large or too small. A profile that has one is also expected to be on: it
 	// counts as many starts as calm steps.
-	guessDoubt = 1.5
+	guessRange = 1.5
 	// Before any data, the chances of change are as if a few steps had passed with one change of each kind.
 	calmSteps   = 3.0
 	changePrior = 0.5
@@ -47,12 +49,13 @@ func scale(states []state, factor, shift float64) {
 	}
 }
 
-// habits are the learned constants of one family's profile. The chain that they define reads the same backwards.
-type habits struct {
+// dynamics are the learned constants of one family's profile. The chain that they define reads the same backwards.
+type dynamics struct {
 	start, stop, jump float64 // chances a step; jump is given that the step stays on
 	centre, spread    float64 // of the levels
 	drift             float64 // deviation of a drifting step, as a share of spread
 	signs             float64 // 2 if x may be negative, else 1
+	driftless         bool
 
 	// derived
 	memory, driftSize, perSpread, perDrift                       float64
@@ -62,7 +65,10 @@ type habits struct {
 
 const logSqrt2Pi = 0.9189385332046728
 
-func (h *habits) derive() {
+func (h *dynamics) derive() {
+	if h.driftless {
+		h.jump = 1 - 1e-9
+	}
 	h.perSpread, h.perDrift = 1/h.spread, 1/(h.drift*h.spread)
 	h.memory, h.driftSize = math.Sqrt(1-h.drift*h.drift), h.drift*h.spread
 	fresh := -math.Log(h.signs*h.spread) - logSqrt2Pi
@@ -74,15 +80,15 @@ func (h *habits) derive() {
 	h.logMost = max(0, fresh, h.logDrift) + math.Ln2
 }
 
-func (h *habits) freshEnergy(level float64) float64 {
+func (h *dynamics) freshEnergy(level float64) float64 {
 	z := (level - h.centre) * h.perSpread
 	return z * z / 2
 }
 
-func (h *habits) driftMean(from float64) float64 { return h.centre + h.memory*(from-h.centre) }
+func (h *dynamics) driftMean(from float64) float64 { return h.centre + h.memory*(from-h.centre) }
 
 // logFirst is the log density of a step with nothing before it.
-func (h *habits) logFirst(s state) float64 {
+func (h *dynamics) logFirst(s state) float64 {
 	if !s.on() {
 		return h.logOff
 	}
@@ -90,7 +96,7 @@ func (h *habits) logFirst(s state) float64 {
 }
 
 // logWays returns the log densities of reaching one on step from another by a jump and by drift.
-func (h *habits) logWays(from, to state) (jump, drift float64) {
+func (h *dynamics) logWays(from, to state) (jump, drift float64) {
 	jump = h.logJump - h.freshEnergy(to.level)
 	if !from.alike(to) {
 		return jump, math.Inf(-1)
@@ -100,7 +106,7 @@ func (h *habits) logWays(from, to state) (jump, drift float64) {
 }
 
 // logNext is the log density of a step given its neighbour.
-func (h *habits) logNext(from, to state) float64 {
+func (h *dynamics) logNext(from, to state) float64 {
 	switch {
 	case !from.on() && !to.on():
 		return h.logStay
@@ -113,7 +119,7 @@ func (h *habits) logNext(from, to state) float64 {
 	return logSum(jump, drift)
 }
 
-func (h *habits) drawFresh(rng *rand.Rand) state {
+func (h *dynamics) drawFresh(rng *rand.Rand) state {
 	s := stateAt(1, h.centre+h.spread*rng.NormFloat64())
 	if h.signs == 2 && rng.Uint64()&1 == 0 {
 		s.value = -s.value
@@ -121,12 +127,12 @@ func (h *habits) drawFresh(rng *rand.Rand) state {
 	return s
 }
 
-func (h *habits) drawDrift(rng *rand.Rand, from state) state {
+func (h *dynamics) drawDrift(rng *rand.Rand, from state) state {
 	return stateAt(from.value, h.driftMean(from.level)+h.driftSize*rng.NormFloat64())
 }
 
 // drawNext draws a step given its neighbour.
-func (h *habits) drawNext(rng *rand.Rand, from state) state {
+func (h *dynamics) drawNext(rng *rand.Rand, from state) state {
 	switch u := rng.Float64(); {
 	case !from.on() && u >= h.start, from.on() && u < h.stop:
 		return state{}
@@ -136,17 +142,45 @@ func (h *habits) drawNext(rng *rand.Rand, from state) state {
 	return h.drawDrift(rng, from)
 }
 
-// ratio is one species over its parent, as a walk of the logarithm that is reflected at the ends of the range.
-// At any one step it is therefore log-uniform in the range.
+// ratio is one member of a family over its parent. Its place in its distribution, from 0 to 1, walks at random and is
+// reflected at the ends. At any one step the ratio of two species is therefore log-uniform in its range, and that of two
+// heights log-logistic.
 type ratio struct {
-	parent    int // among the family's members
-	low, span float64
-	wander    float64   // deviation of a step, as a share of span
-	place     []float64 // in the range at each step, from 0 to 1
+	parent    int       // among the family's members
+	low, span float64   // of the logarithm, for species
+	layering  *float64  // the family's, for heights
+	guessed   []float64 // the first guess of two heights' ratio, which multiplies it
+	unlinked  bool      // in time
+	wander    float64   // deviation of a step in the place
+	place     []float64
+}
+
+func (r *ratio) fixed() bool { return r.layering == nil && r.span == 0 }
+
+func (r *ratio) logAt(place float64) float64 {
+	if r.layering != nil {
+		return *r.layering * math.Log(place/(1-place))
+	}
+	return r.low + r.span*place
+}
+
+// shift adds to the logarithm of the ratio at step t, and returns the slope of the new place in the old one.
+func (r *ratio) shift(t int, by float64) float64 {
+	old := r.place[t]
+	if r.layering == nil {
+		r.place[t] += by / r.span
+		return 1
+	}
+	odds := old / (1 - old) * math.Exp(by / *r.layering)
+	r.place[t] = odds / (1 + odds)
+	return r.place[t] * (1 - r.place[t]) / (old * (1 - old))
 }
 
 // logStep is the log density of a step of the walk, less the logarithm of wander and a constant.
 func (r *ratio) logStep(from, to float64) float64 {
+	if r.unlinked {
+		return 0
+	}
 	scale := 0.5 / (r.wander * r.wander)
 	// The paths by way of each end add to the direct one.
 	return logSum(logSum(-(to-from)*(to-from)*scale, -(to+from)*(to+from)*scale), -(2-to-from)*(2-to-from)*scale)

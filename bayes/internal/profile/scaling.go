@@ -9,18 +9,23 @@ import (
 
 // scratch is the memory that moves work in.
 type scratch struct {
-	amounts []float64
-	states  []state
-	groupOf []int
-	groups  groups
+	amounts  []float64
+	states   []state
+	groupOf  []int
+	refitted []int
+	groups   groups
 }
 
 const mostStretches = 8
 
-func newScratch(n int, layout retrodict.Layout) scratch {
-	k := max(mostStretches, mostSmoothed, layout.Species)
+func newScratch(n int, families []*family) scratch {
+	members := 0
+	for _, f := range families {
+		members = max(members, len(f.members))
+	}
+	k := max(mostStretches, mostSmoothed, members)
 	return scratch{
-		make([]float64, layout.Species), make([]state, layout.Steps), make([]int, layout.Species),
+		make([]float64, members), make([]state, len(families[0].steps)), make([]int, members), make([]int, 2*mostRefitted+1),
 		groups{
 			columns: make([]int, 0, n), ends: make([]int, 0, k), curvature: make([]float64, k*k), factor: make([]float64, k*k),
 			prior: make([]priorTerm, k), slope: make([]float64, k), mean: make([]float64, k), change: make([]float64, k), back: make([]float64, k),
@@ -43,11 +48,11 @@ type priorTerm struct{ slope, curvature, withLast float64 }
 func (g *groups) reset() { g.columns, g.ends = g.columns[:0], g.ends[:0] }
 
 // add puts the on steps of some members of a family into the open group.
-func (c *Chain) add(f *family, members []int, from, to int) {
+func (c *Chain) add(f *family, members []retrodict.Series, from, to int) {
 	g := &c.scratch.groups
 	for t := from; t < to; t++ {
 		for k := 0; f.steps[t].on() && k < len(members); k++ {
-			g.columns = append(g.columns, c.layout.Index(members[k], t))
+			g.columns = append(g.columns, members[k].Index(t))
 		}
 	}
 }

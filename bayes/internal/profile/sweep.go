@@ -11,11 +11,11 @@ import (
 // That leaves the distribution as it is, and most of a long profile is such steps.
 func (c *Chain) Attend(estimate []float64) {
 	const leastAttention, reach = 0.1, 2
-	signals, strongest := dense.New(len(c.families), c.layout.Steps), 0.0
+	signals, strongest := dense.New(len(c.families), len(c.families[0].steps)), 0.0
 	for k, f := range c.families {
 		for t := range f.steps {
-			for _, species := range f.members {
-				j := c.layout.Index(species, t)
+			for _, member := range f.members {
+				j := member.Index(t)
 				signals.Row(k)[t] += math.Abs(estimate[j]) * c.likelihood.strength[j]
 			}
 			strongest = max(strongest, signals.At(k, t))
@@ -29,7 +29,7 @@ func (c *Chain) Attend(estimate []float64) {
 	}
 }
 
-// Sweep makes, for each step that it visits, about one move of each kind, and then renews the habits.
+// Sweep makes, for each step that it visits, about one move of each kind, and then renews the dynamics.
 // It returns X.
 func (c *Chain) Sweep() []float64 {
 	if c.sweeps++; c.sweeps%64 == 0 {
@@ -47,6 +47,9 @@ func (c *Chain) Sweep() []float64 {
 			if f.attention[t] > precise && (t+c.sweeps)%8 == 0 {
 				c.redrawLevels(f, t)
 			}
+			if f.attention[t] > precise && (t+c.sweeps)%2 == 0 {
+				c.refit(f, t)
+			}
 			c.exchange(index, t)
 		}
 		if len(c.families) > 1 {
@@ -56,11 +59,11 @@ func (c *Chain) Sweep() []float64 {
 			c.moveRatios(f)
 		}
 		if !c.guessed {
-			c.renewHabits(c.families[index : index+1])
+			c.renewDynamics(c.families[index : index+1])
 		}
 	}
 	if c.guessed {
-		c.renewHabits(c.families)
+		c.renewDynamics(c.families)
 	}
 	return c.X
 }

@@ -16,7 +16,7 @@ func (c *Chain) regrow(f *family, t int) {
 	}
 	grown := c.scratch.states[:c.stretch(min(ahead, 64))]
 	// The proposal switches more readily than the prior, whose learned chances may be tiny.
-	first := proposal{&f.habits, state{}}
+	first := proposal{&f.dynamics, state{}}
 	if behind > 0 {
 		first.from = f.steps[t-way]
 	}
@@ -69,7 +69,7 @@ func (c *Chain) restoreSignal(f *family, from, to int, signal float64) (factor, 
 // proposal draws the first step of a stretch. Next to an on step it is off, fresh or drifting with chances of
 // 3, 1 and 4 in 8; next to an off step it is fresh one time in four.
 type proposal struct {
-	*habits
+	*dynamics
 	from state
 }
 
@@ -111,12 +111,13 @@ func (p proposal) logPath(path []state) float64 {
 // exchange shares out anew the signal of a step and of one that looks like it, in any family: all to one, all to the
 // other, or a uniform split. In the logarithm of the sum and the log odds of the split, the Jacobian is 1.
 func (c *Chain) exchange(index, t int) {
-	twins := c.likelihood.twins[index*c.layout.Steps+t]
+	steps := len(c.families[index].steps)
+	twins := c.likelihood.twins[index*steps+t]
 	if len(twins) == 0 {
 		return
 	}
 	twin := twins[c.rng.IntN(len(twins))]
-	pair := [2]savedStep{{f: c.families[index], t: t}, {f: c.families[twin/c.layout.Steps], t: twin % c.layout.Steps}}
+	pair := [2]savedStep{{f: c.families[index], t: t}, {f: c.families[twin/steps], t: twin % steps}}
 	a, b := pair[0].f.steps[t], pair[1].f.steps[pair[1].t]
 	if a.on() == b.on() && !a.alike(b) {
 		return

@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// tally is what a profile shows of its habits, once it is known which steps drifted.
+// tally is what a profile shows of its dynamics, once it is known which steps drifted.
 type tally struct {
 	beginOn, beginOff, stays, starts, stops, jumps, drifts float64
 	// Sums of levels, less the centre: over fresh steps, and over drifts from a to b.
@@ -14,8 +14,8 @@ type tally struct {
 	a, b, aa, ab, bb              float64
 }
 
-// renewHabits draws which steps drifted, and then the habits given that, for families that share them.
-func (c *Chain) renewHabits(sharing []*family) {
+// renewDynamics draws which steps drifted, and then the dynamics given that, for families that share them.
+func (c *Chain) renewDynamics(sharing []*family) {
 	var n tally
 	for _, f := range sharing {
 		c.count(&n, f)
@@ -25,10 +25,10 @@ func (c *Chain) renewHabits(sharing []*family) {
 	c.renewSizes(lead, n)
 	lead.derive()
 	for _, f := range sharing {
-		f.habits = lead.habits
+		f.dynamics = lead.dynamics
 		f.refreshTerms()
 	}
-	if c.rng.IntN(len(sharing)*c.layout.Steps) < 48 { // its cost grows with the square of the length
+	if c.rng.IntN(len(sharing)*len(lead.steps)) < 48 { // its cost grows with the square of the length
 		c.stretchDrifts(sharing)
 	}
 }
@@ -87,8 +87,8 @@ func (c *Chain) renewSizes(f *family, n tally) {
 	weigh := func(spread, drift float64) (logDensity, mean, precision float64) {
 		memory, freshPrecision := math.Sqrt(1-drift*drift), 1/(spread*spread)
 		driftPrecision, rest := freshPrecision/(drift*drift), 1-memory
-		precision = 1/(f.doubt*f.doubt) + n.fresh*freshPrecision + n.drifts*rest*rest*driftPrecision
-		mean = (prior/(f.doubt*f.doubt) + n.freshSum*freshPrecision + rest*(n.b-memory*n.a)*driftPrecision) / precision
+		precision = 1/(f.expectedRange*f.expectedRange) + n.fresh*freshPrecision + n.drifts*rest*rest*driftPrecision
+		mean = (prior/(f.expectedRange*f.expectedRange) + n.freshSum*freshPrecision + rest*(n.b-memory*n.a)*driftPrecision) / precision
 		squares := n.freshSquares*freshPrecision + (n.bb-2*memory*n.ab+memory*memory*n.aa)*driftPrecision
 		return (mean*mean*precision-squares-math.Log(precision))/2 - (n.fresh+n.drifts)*math.Log(spread) - n.drifts*math.Log(drift), mean, precision
 	}
@@ -112,7 +112,7 @@ func (c *Chain) renewSizes(f *family, n tally) {
 // stretchDrifts changes the drift and, in proportion, each run of on steps about its mean, keeping the run's signal.
 // Without it a steady profile and a small drift would hold each other in place.
 func (c *Chain) stretchDrifts(sharing []*family) {
-	old, factor := sharing[0].habits, math.Exp(c.rng.NormFloat64()*[2]float64{0.15, 0.6}[c.rng.Uint64()&1])
+	old, factor := sharing[0].dynamics, math.Exp(c.rng.NormFloat64()*[2]float64{0.15, 0.6}[c.rng.Uint64()&1])
 	if old.drift*factor < leastDrift || old.drift*factor > mostDrift {
 		return
 	}
@@ -124,7 +124,7 @@ func (c *Chain) stretchDrifts(sharing []*family) {
 	}
 	if !c.decide(float64(freedom) * math.Log(factor)) {
 		for _, f := range sharing {
-			f.habits = old
+			f.dynamics = old
 		}
 	}
 }

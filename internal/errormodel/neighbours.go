@@ -1,6 +1,7 @@
-package noise
+package errormodel
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -8,7 +9,7 @@ import (
 	"github.com/retrodict/retrodict/internal/parallel"
 )
 
-func (p *point) squareTo(q *point) (sum float64) {
+func (p *Point) squareTo(q *Point) (sum float64) {
 	for k, v := range p {
 		sum += (v - q[k]) * (v - q[k])
 	}
@@ -17,7 +18,7 @@ func (p *point) squareTo(q *point) (sum float64) {
 
 // tree is a k-d tree whose search looks only at points that come before a given one.
 type tree struct {
-	points  []point
+	points  []Point
 	members []int32
 	nodes   []node // node k has children 2k+1 and 2k+2
 }
@@ -59,7 +60,8 @@ func (t *tree) build(k int, members []int32) {
 // search collects the points nearest to one, nearest first.
 type search struct {
 	*tree
-	self    int32
+	target  *Point
+	before  int32
 	found   []int32
 	squares [neighbourCount]float64
 	leaves  int
@@ -69,8 +71,8 @@ type search struct {
 const mostLeaves = 40
 
 func (s *search) visit(k int, members []int32) {
-	n, target, last := &s.nodes[k], &s.points[s.self], len(s.found)-1
-	if n.earliest >= s.self {
+	n, target, last := &s.nodes[k], s.target, len(s.found)-1
+	if n.earliest >= s.before {
 		return
 	}
 	if len(members) > leafSize {
@@ -86,7 +88,7 @@ func (s *search) visit(k int, members []int32) {
 	}
 	s.leaves++
 	for _, i := range members {
-		if i >= s.self {
+		if i >= s.before {
 			continue
 		}
 		if square := target.squareTo(&s.points[i]); square < s.squares[last] {
@@ -99,22 +101,43 @@ func (s *search) visit(k int, members []int32) {
 	}
 }
 
-// findNeighbours finds, for each reading, the nearest among those before it, in the lengths over which errors persist.
-func (m *Model) findNeighbours(s *sizes) {
-	t := &tree{points: make([]point, len(m.readings)), members: make([]int32, len(m.readings))}
-	for k := range m.readings {
-		t.points[k], t.members[k] = s.stretched(&m.readings[k].place), int32(k)
+// findNeighbours puts the strong readings first, so that their neighbours are strong too and can tell of an error that grows
+// with the signal. It then finds, for each, the nearest among those before it, in the lengths over which errors persist.
+func (k *kind) findNeighbours() {
+	slices.SortFunc(k.readings, func(a, b reading) int {
+		// Rounding makes equal signals equal in any units; their order then scatters them, whatever order they came in.
+		if x, y := math.Abs(a.signal), math.Abs(b.signal); x > y*(1+1e-9) || y > x*(1+1e-9) {
+			return cmp.Compare(y, x)
+		}
+		return cmp.Or(cmp.Compare(a.place.hash(), b.place.hash()), cmp.Compare(a.High, b.High), a.Row-b.Row)
+	})
+	s := k.sizes()
+	t := &tree{points: make([]Point, len(k.readings)), members: make([]int32, len(k.readings))}
+	for i := range k.readings {
+		t.points[i], t.members[i] = s.stretched(&k.readings[i].place), int32(i)
 	}
 	t.build(0, t.members)
-	m.neighbours = slices.Repeat([]int32{-1}, len(t.points)*neighbourCount)
+	k.neighbours = slices.Repeat([]int32{-1}, len(t.points)*neighbourCount)
 	parallel.Ranges(len(t.points), 256, func(_, from, to int) {
 		near := search{tree: t}
-		for _, k := range t.members[from:to] { // in this order, one search reads the memory of the last
-			near.self, near.found, near.leaves = k, m.neighbours[int(k)*neighbourCount:][:neighbourCount], 0
-			for i := range near.squares {
-				near.squares[i] = math.Inf(1)
-			}
-			near.visit(0, t.members)
+		for _, i := range t.members[from:to] { // in this order, one search reads the memory of the last
+			near.find(&t.points[i], i, k.neighbours[int(i)*neighbourCount:][:neighbourCount])
 		}
 	})
+}
+
+func (p *Point) hash() (h uint64) {
+	for _, v := range p {
+		h = (h ^ h>>29 ^ math.Float64bits(v+0)>>12) * 0x9e3779b97f4a7c15
+	}
+	return h
+}
+
+// find fills found with the points nearest to target, among those numbered under before. It leaves alone what it cannot fill.
+func (s *search) find(target *Point, before int32, found []int32) {
+	s.target, s.before, s.found, s.leaves = target, before, found, 0
+	for i := range s.squares {
+		s.squares[i] = math.Inf(1)
+	}
+	s.visit(0, s.members)
 }

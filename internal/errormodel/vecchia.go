@@ -1,4 +1,4 @@
-package noise
+package errormodel
 
 import (
 	"math"
@@ -19,12 +19,16 @@ const (
 // batch works on the groups of many readings at once, one group a lane. Matrices are stored row after row.
 type batch struct {
 	zero, one, sum *dense.Lanes
-	gap            []dense.Lanes // axisCount
+	// spared is the share of each reading that the fit of x has not absorbed.
+	spared *dense.Lanes
+	gap    []dense.Lanes // axisCount
 
 	// For each member. The shapes are scaled by the deviations of the shared error.
-	members       [groupSize][dense.LaneCount]*reading // nil where a group is short
-	place, shape  []dense.Lanes
-	own, residual []dense.Lanes
+	members      [groupSize][dense.LaneCount]*reading // nil where a group is short
+	place, shape []dense.Lanes
+	own          []dense.Lanes
+	// product is the expected product of the member's error with the reading's surprise.
+	product []dense.Lanes
 	// For each pair.
 	closeness []dense.Lanes
 	slope     [decayCount][]dense.Lanes // of the covariance, in the logarithm of each decay
@@ -33,14 +37,17 @@ type batch struct {
 	weights []dense.Lanes
 	pushed  [parameterCount][]dense.Lanes
 	spare   []dense.Lanes
+
+	memory     [3][]float64
+	multiplier dense.Multiplier
 }
 
 var batches = sync.Pool{New: func() any {
-	few, pairs := dense.NewLanes(3+axisCount), groupSize*groupSize
+	few, pairs := dense.NewLanes(4+axisCount), groupSize*groupSize
 	b := &batch{
-		zero: &few[0], one: &few[1], sum: &few[2], gap: few[3:],
+		zero: &few[0], one: &few[1], sum: &few[2], spared: &few[3], gap: few[4:],
 		place: dense.NewLanes(groupSize * axisCount), shape: dense.NewLanes(groupSize * shapeCount),
-		own: dense.NewLanes(groupSize), residual: dense.NewLanes(groupSize), weights: dense.NewLanes(groupSize), spare: dense.NewLanes(groupSize),
+		own: dense.NewLanes(groupSize), product: dense.NewLanes(groupSize), weights: dense.NewLanes(groupSize), spare: dense.NewLanes(groupSize),
 		closeness: dense.NewLanes(pairs), lower: dense.NewLanes(pairs),
 	}
 	for i := range b.one {
@@ -56,22 +63,21 @@ var batches = sync.Pool{New: func() any {
 }}
 
 // gather loads count groups, from reading first on and stride apart. A missing member is one that shares nothing.
-func (b *batch) gather(m *Model, s *sizes, first, stride, count int, withExtra bool) {
+func (b *batch) gather(k *kind, s *sizes, first, stride, count int) {
 	var deviation [shapeCount]float64
 	for c, variance := range s.shared {
 		deviation[c] = math.Sqrt(variance)
 	}
 	nobody := reading{}
 	for lane := range dense.LaneCount {
-		k := first + lane*stride
-		sound := lane < count && !m.readings[k].faulty
+		at := first + lane*stride
 		for i := range groupSize {
 			var member *reading
-			if sound && i == last {
-				member = &m.readings[k]
-			} else if sound && m.neighbours != nil {
-				if other := m.neighbours[k*neighbourCount+i]; other >= 0 && !m.readings[other].faulty {
-					member = &m.readings[other]
+			if lane < count && i == last {
+				member = &k.readings[at]
+			} else if lane < count && k.neighbours != nil {
+				if other := k.neighbours[at*neighbourCount+i]; other >= 0 {
+					member = &k.readings[other]
 				}
 			}
 			if b.members[i][lane] = member; member == nil {
@@ -83,21 +89,15 @@ func (b *batch) gather(m *Model, s *sizes, first, stride, count int, withExtra b
 			for c, v := range &member.shape {
 				b.shape[i*shapeCount+c][lane] = deviation[c] * v
 			}
-			// The second term keeps the factor from failing by rounding where the shared error is all there is.
-			b.own[i][lane], b.residual[i][lane] = s.ownVariance(member)+1e-9*s.sharedVariance(member), member.residual
-			if withExtra {
-				b.own[i][lane] += member.extra
-			} else {
-				b.own[i][lane] += m.stray
-			}
+			// The last term keeps the factor from failing by rounding where the shared error is all there is.
+			b.own[i][lane] = member.stray + s.ownVariance(member) + member.censoring + member.outlying + 1e-9*s.sharedVariance(member)
 		}
 	}
 }
 
-// factor finds the weights of the groups that gather loads. The likelihood of x takes the readings' extra
-// variances; the fit of the parameters takes only the stray one, and needs the slopes.
-func (b *batch) factor(m *Model, s *sizes, first, stride, count int, withExtra bool) {
-	b.gather(m, s, first, stride, count, withExtra)
+// factor finds the weights of the groups that gather loads, and if asked the slopes that a score needs.
+func (b *batch) factor(k *kind, s *sizes, first, stride, count int, slopes bool) {
+	b.gather(k, s, first, stride, count)
 	for i := range groupSize {
 		row, shape := b.lower[i*groupSize:], b.shape[i*shapeCount:][:shapeCount]
 		for j := range i {
@@ -111,9 +111,9 @@ func (b *batch) factor(m *Model, s *sizes, first, stride, count int, withExtra b
 			b.sum.Product(b.zero, 1, b.sum, &b.closeness[pair])
 			row[j].Products(b.sum, -1, b.lower[j*groupSize:], 1, row[:j])
 			row[j].Product(b.zero, 1, &row[j], &b.lower[j*groupSize+j])
-			if !withExtra {
+			if slopes {
 				b.sum.Product(b.zero, -1, b.sum, &b.closeness[pair])
-				for k, gap := range [decayCount][]dense.Lanes{b.gap[:timeAxis], b.gap[timeAxis:]} {
+				for k, gap := range [decayCount][]dense.Lanes{b.gap[:TimeAxis], b.gap[TimeAxis:]} {
 					b.slope[k][pair].Products(b.zero, 1, gap, 1, gap)
 					b.slope[k][pair].Product(b.zero, 1, &b.slope[k][pair], b.sum)
 				}
@@ -173,23 +173,61 @@ type score struct {
 	information [parameterCount][parameterCount]float64
 }
 
-// score returns that of the readings' residuals given their neighbours'. With z = L⁻¹·residuals and v = L⁻¹·pushed,
+// expect sets the products and what is spared. A residual falls short of its error by what the fit has absorbed,
+// so their expectation adds the fit's own covariance. That makes the likelihood the restricted one.
+func (b *batch) expect(m *Model, fit *referenceFit) {
+	size, spare := len(m.solution), make([]float64, m.unknowns.Len())
+	rows, free, spread := b.scratch(0, size), b.scratch(1, len(fit.free)), b.scratch(2, len(fit.free))
+	m.addSurprises(rows, b, spare)
+	for lane := range dense.LaneCount {
+		from, to := rows.Row(lane), free.Row(lane)
+		for a, j := range fit.free {
+			to[a] = from[j]
+		}
+	}
+	b.multiplier.MulAdd(spread, 1, free, dense.Plain, fit.absorbed, dense.Plain)
+	pulled := rows.Row(0)
+	clear(pulled)
+	for lane := range dense.LaneCount {
+		for a, v := range spread.Row(lane) {
+			pulled[fit.free[a]] = v
+		}
+		surprise := 0.0
+		for i := range groupSize {
+			if r := b.members[i][lane]; r != nil {
+				surprise += b.weights[i][lane] * r.residual()
+			}
+		}
+		for i := range groupSize {
+			if b.product[i][lane] = 0; b.members[i][lane] != nil {
+				b.product[i][lane] = surprise*b.members[i][lane].residual() + m.dotRow(pulled, b.members[i][lane], spare)
+			}
+		}
+		b.spared[lane] = max(0, 1-dense.Dot(free.Row(lane), spread.Row(lane)))
+	}
+}
+
+// scratch returns a matrix of zeros with one row a lane, in the batch's own memory.
+func (b *batch) scratch(which, cols int) dense.Matrix {
+	b.memory[which] = append(b.memory[which][:0], make([]float64, dense.LaneCount*cols)...)
+	return dense.View(dense.LaneCount, cols, b.memory[which])
+}
+
+// score returns that of the readings' errors given their neighbours'. With z = L⁻¹·errors and v = L⁻¹·pushed,
 // a reading adds v_last·(z_last² − 1)/2 + z_last·Σ vᵢzᵢ to the gradient, and v_last·v′_last/2 + Σ vᵢv′ᵢ to the information.
 func (b *batch) score(s *sizes) (total score) {
 	b.push(s)
-	b.solveLower(b.residual)
-	surprise := &b.residual[last]
-	for i := range last {
-		b.residual[i].Product(b.zero, 1, &b.residual[i], surprise)
-	}
-	surprise.Product(b.one, -1, surprise, surprise)
+	b.solveLower(b.product)
+	shortfall := &b.product[last]
+	shortfall.Product(b.one, -1, shortfall, b.one)
 	for k, v := range b.pushed {
 		b.solveLower(v)
-		b.sum.Products(b.zero, 1, b.residual, 1, v[:last])
-		total.gradient[k] = dense.Dot(b.sum[:], b.one[:]) - dense.Dot(v[last][:], surprise[:])/2
+		b.sum.Products(b.zero, 1, b.product, 1, v[:last])
+		total.gradient[k] = dense.Dot(b.sum[:], b.one[:]) - dense.Dot(v[last][:], shortfall[:])/2
 		for l, other := range b.pushed[:k+1] {
 			b.sum.Products(b.zero, 1, other, 1, v[:last])
-			total.information[k][l] = dense.Dot(b.sum[:], b.one[:]) + dense.Dot(v[last][:], other[last][:])/2
+			b.sum.Product(b.sum, 0.5, &v[last], &other[last])
+			total.information[k][l] = dense.Dot(b.sum[:], b.spared[:])
 		}
 	}
 	return total
