@@ -16,7 +16,7 @@ var layers = [][]string{
 	{"bayes", "penalty", "internal/edge", "internal/levels", "internal/errormodel"},
 	{""},
 	{"format", "internal/cell", "internal/table"},
-	{"dataset", "linop", "truncnorm", "nuclide", "internal/normal", "internal/coast"},
+	{"dataset", "linop", "truncnorm", "nuclide", "internal/normal", "internal/nearest", "internal/coast"},
 	{"internal/kernel", "internal/ablation", "internal/ledger", "internal/parallel", "internal/english", "internal/memory", "internal/order"},
 }
 

@@ -69,7 +69,7 @@ func (g Gibbs) Estimate(ctx context.Context, p *retrodict.Problem, settings retr
 	if err != nil {
 		return nil, err
 	}
-	s.draws.Scale(problem.unit, s.draws)
+	floats.Scale(problem.unit, s.draws.RawMatrix().Data)
 	return &retrodict.Result{
 		Converged: converged, Iterations: s.sweeps, X: mean(s.draws), Posterior: s.draws, Draws: &s.draws,
 		Learned: map[string]float64{"rhat": s.rhat}, Traces: s.traces(), Warnings: ignoredByLinked(p, g.Model),

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -22,10 +23,10 @@ func TestGibbsAgainstQuadrature(t *testing.T) {
 			weights = append(weights, math.Exp(-(math.Pow((a+b-3)/noise, 2)+(a*a+b*b)/(prior*prior))/2))
 		}
 	}
-	sampled := solve(t, sumIsThree(), Gibbs{Model: Ridge{held(prior, noise)}}, nil).Posterior.(draws)
+	sampled := solve(t, sumIsThree(), Gibbs{Model: Ridge{held(prior, noise)}}, nil).Draws
 	for _, c := range []struct{ exact, weights []float64 }{{firsts, []float64{1, 0}}, {totals, []float64{1, 1}}} {
 		wantMean, wantDeviation := stat.PopMeanStdDev(c.exact, weights)
-		mean, deviation := stat.MeanStdDev(sampled.sums(c.weights), nil)
+		mean, deviation := stat.MeanStdDev(sampled.Sums(c.weights), nil)
 		wantNear(t, "mean", mean, wantMean, 0.08*wantDeviation)
 		wantNear(t, "deviation", deviation, wantDeviation, 0.05*wantDeviation)
 	}
@@ -79,7 +80,7 @@ func (s stuck) Sweep() []float64 { return []float64{s.at + s.rng.NormFloat64()} 
 
 func TestChainsThatDisagreeDoNotConverge(t *testing.T) {
 	for apart, want := range map[float64]bool{0: true, 0.5: false} {
-		s := &sampling{layout: retrodict.Layout{Species: 1, Steps: 1}, weights: ones(1)}
+		s := &sampling{unknowns: (&retrodict.Problem{M: mat.NewDense(1, 1, nil)}).Unknowns(), weights: ones(1)}
 		for c := range chainCount {
 			s.chains = append(s.chains, stuck{apart * float64(c), rand.New(rand.NewPCG(1, uint64(c)))})
 		}

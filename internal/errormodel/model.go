@@ -11,6 +11,7 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/ablation"
+	"github.com/retrodict/retrodict/internal/nearest"
 	"github.com/retrodict/retrodict/internal/normal"
 	"github.com/retrodict/retrodict/linop"
 )
@@ -18,7 +19,7 @@ import (
 // reading is a [Reading] under one matrix.
 type reading struct {
 	Reading
-	place   Point
+	place   nearest.Point
 	station int  // its column among the nuisance's, or 0
 	reached bool // its row of M is not empty
 

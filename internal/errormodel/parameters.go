@@ -73,11 +73,6 @@ func (s *sizes) transport() float64 {
 // small one, and nearly all once the error exceeds half the signal.
 func beyondInstruments(variance float64) float64 { return variance * variance / (variance + 0.25) }
 
-// stretched measures a place in the learned lengths.
-func (s *sizes) stretched(p *Point) Point {
-	return Point{p[0] * s.decay[0], p[1] * s.decay[0], p[2] * s.decay[0], p[TimeAxis] * s.decay[1]}
-}
-
 // What is typical before any reading.
 const (
 	// typicalError is each part that grows with the signal, as a share of it. The five add up to a fifth.

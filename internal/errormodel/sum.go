@@ -7,6 +7,7 @@ import (
 
 	"github.com/retrodict/retrodict/internal/ablation"
 	"github.com/retrodict/retrodict/internal/kernel/dense"
+	"github.com/retrodict/retrodict/internal/nearest"
 )
 
 // weightedSum is the one reading, made of all of a kind's, that decides the size of a release.
@@ -83,19 +84,19 @@ func (k *kind) sharedSum(s *sizes, weights []float64, shape int) (variance float
 	for i := range k.readings {
 		total += math.Abs(weights[i] * k.readings[i].shape[shape])
 	}
-	var places []Point
+	var places []nearest.Point
 	var amounts []float64
 	for i := 0; total > 0 && i < len(k.readings); i++ {
 		amount, before := weights[i]*k.readings[i].shape[shape], math.Round(reached)
 		reached += math.Abs(amount) / total * sampled
 		if count := math.Round(reached) - before; count > 0 {
-			places, amounts = append(places, s.stretched(&k.readings[i].place)), append(amounts, math.Copysign(count*total/sampled, amount))
+			places, amounts = append(places, k.readings[i].place.Scaled(s.decay[0], s.decay[1])), append(amounts, math.Copysign(count*total/sampled, amount))
 		}
 	}
 	for i := range places {
 		pairs := amounts[i] / 2
 		for j := range i {
-			pairs += amounts[j] / (1 + places[i].squareTo(&places[j]))
+			pairs += amounts[j] / (1 + places[i].SquareTo(&places[j]))
 		}
 		variance += 2 * amounts[i] * pairs
 	}

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/retrodict/retrodict/internal/kernel/dense"
+	"github.com/retrodict/retrodict/internal/nearest"
 )
 
 // The density of all errors is taken as the product of each one's density given its neighbours alone (Vecchia, 1988),
@@ -21,7 +22,7 @@ type batch struct {
 	zero, one, sum *dense.Lanes
 	// spared is the share of each reading that the fit of x has not absorbed.
 	spared *dense.Lanes
-	gap    []dense.Lanes // axisCount
+	gap    []dense.Lanes // nearest.Axes
 
 	// For each member. The shapes are scaled by the deviations of the shared error.
 	members      [groupSize][dense.LaneCount]*reading // nil where a group is short
@@ -43,10 +44,10 @@ type batch struct {
 }
 
 var batches = sync.Pool{New: func() any {
-	few, pairs := dense.NewLanes(4+axisCount), groupSize*groupSize
+	few, pairs := dense.NewLanes(4+nearest.Axes), groupSize*groupSize
 	b := &batch{
 		zero: &few[0], one: &few[1], sum: &few[2], spared: &few[3], gap: few[4:],
-		place: dense.NewLanes(groupSize * axisCount), shape: dense.NewLanes(groupSize * shapeCount),
+		place: dense.NewLanes(groupSize * nearest.Axes), shape: dense.NewLanes(groupSize * shapeCount),
 		own: dense.NewLanes(groupSize), product: dense.NewLanes(groupSize), weights: dense.NewLanes(groupSize), spare: dense.NewLanes(groupSize),
 		closeness: dense.NewLanes(pairs), lower: dense.NewLanes(pairs),
 	}
@@ -83,8 +84,8 @@ func (b *batch) gather(k *kind, s *sizes, first, stride, count int) {
 			if b.members[i][lane] = member; member == nil {
 				member = &nobody
 			}
-			for a, v := range s.stretched(&member.place) {
-				b.place[i*axisCount+a][lane] = v
+			for a, v := range member.place.Scaled(s.decay[0], s.decay[1]) {
+				b.place[i*nearest.Axes+a][lane] = v
 			}
 			for c, v := range &member.shape {
 				b.shape[i*shapeCount+c][lane] = deviation[c] * v
@@ -103,7 +104,7 @@ func (b *batch) factor(k *kind, s *sizes, first, stride, count int, slopes bool)
 		for j := range i {
 			pair := i*groupSize + j
 			for a := range b.gap {
-				b.gap[a].Product(&b.place[i*axisCount+a], -1, b.one, &b.place[j*axisCount+a])
+				b.gap[a].Product(&b.place[i*nearest.Axes+a], -1, b.one, &b.place[j*nearest.Axes+a])
 			}
 			b.sum.Products(b.one, 1, b.gap, 1, b.gap)
 			b.closeness[pair].Reciprocal(b.sum)
@@ -113,7 +114,7 @@ func (b *batch) factor(k *kind, s *sizes, first, stride, count int, slopes bool)
 			row[j].Product(b.zero, 1, &row[j], &b.lower[j*groupSize+j])
 			if slopes {
 				b.sum.Product(b.zero, -1, b.sum, &b.closeness[pair])
-				for k, gap := range [decayCount][]dense.Lanes{b.gap[:TimeAxis], b.gap[TimeAxis:]} {
+				for k, gap := range [decayCount][]dense.Lanes{b.gap[:nearest.Time], b.gap[nearest.Time:]} {
 					b.slope[k][pair].Products(b.zero, 1, gap, 1, gap)
 					b.slope[k][pair].Product(b.zero, 1, &b.slope[k][pair], b.sum)
 				}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
@@ -20,6 +21,7 @@ func drawFromPrior(c *Chain) {
 	for _, f := range c.families {
 		f.start, f.stop, f.jump = distuv.Beta{Alpha: changePrior + f.expectedStarts, Beta: calmSteps, Src: rng}.Rand(), chance.Rand(), chance.Rand()
 		f.centre = f.expected + f.expectedRange*rng.NormFloat64()
+		f.layering = logUniform(leastLayering, mostLayering)
 		f.spread, f.drift = logUniform(leastSpread, mostSpread), logUniform(leastDrift, mostDrift)
 		if f.derive(); c.guessed {
 			f.dynamics = c.families[0].dynamics
@@ -37,7 +39,7 @@ func drawFromPrior(c *Chain) {
 			} else if f.steps[0] = (state{}); rng.Float64() < f.start/(f.start+f.stop) {
 				f.steps[0] = f.drawFresh(rng)
 			}
-			c.write(f, t)
+			c.store(f, t)
 		}
 		f.refreshTerms()
 	}
@@ -45,19 +47,19 @@ func drawFromPrior(c *Chain) {
 
 // reader reads x through a matrix with noise of deviation 1.
 type reader struct {
-	layout retrodict.Layout
-	m      dense.Matrix
+	unknowns retrodict.Unknowns
+	m        dense.Matrix
 }
 
 func (r reader) likelihood(y []float64) *Likelihood {
 	curvature, slope := dense.New(r.m.Cols, r.m.Cols), make([]float64, r.m.Cols)
 	dense.MulAdd(curvature, 1, r.m, dense.Transposed, r.m, dense.Plain)
 	r.m.AddMulVecT(slope, y)
-	return NewLikelihood(r.layout, curvature, slope)
+	return NewLikelihood(r.unknowns, curvature, slope)
 }
 
 func (r reader) chain(model Model, y []float64, seed uint64) *Chain {
-	model.Layout = r.layout
+	model.Unknowns, model.Reference = r.unknowns, make([]float64, r.m.Cols)
 	c := NewChain(model, r.likelihood(y), rand.New(rand.NewPCG(seed, 0)))
 	for _, f := range c.families {
 		f.expected, f.expectedRange = 0, 1
@@ -72,8 +74,11 @@ func (r reader) chain(model Model, y []float64, seed uint64) *Chain {
 // over many trials nothing about the state may drift (Geweke, 2004).
 func TestSweepsKeepThePosterior(t *testing.T) {
 	const trials, steps = 3000, 6
-	layout := retrodict.Layout{Species: 4, Steps: steps, Links: []retrodict.SpeciesLink{{Child: 1, Parent: 0, Low: 1, High: 4}, {Child: 2, Parent: 1, Low: 0.1, High: 1}}}
-	r := reader{layout, dense.New(8, 4*steps)}
+	over := func(name string, links ...retrodict.SpeciesLink) retrodict.Unknowns {
+		return retrodict.Unknowns{Axes: []dataset.Dimension{{Name: name, Size: 4}, {Name: dataset.Time, Size: steps}}, Links: links}
+	}
+	species, heights := over(dataset.Species, retrodict.SpeciesLink{Child: 1, Parent: 0, Low: 1, High: 4}, retrodict.SpeciesLink{Child: 2, Parent: 1, Low: 0.1, High: 1}), over(dataset.Height)
+	r := reader{m: dense.New(8, 4*steps)}
 	for i := range r.m.Rows {
 		for j := range r.m.Cols {
 			r.m.Row(i)[j] = (1 + 0.3*math.Sin(float64(7*i+j/steps))) * math.Exp(-math.Pow(float64(i-1-j%steps), 2)/3) / 2
@@ -81,7 +86,7 @@ func TestSweepsKeepThePosterior(t *testing.T) {
 	}
 	measures := func(c *Chain) (values []float64) {
 		for _, f := range c.families {
-			values = append(values, f.start, f.stop, f.jump, f.centre, f.centre*f.centre, math.Log(f.spread), math.Log(f.drift))
+			values = append(values, f.start, f.stop, f.jump, f.centre, f.centre*f.centre, math.Log(f.spread), math.Log(f.drift), math.Log(f.layering))
 			var on, level, rough float64
 			for t, s := range f.steps {
 				if s.on() {
@@ -102,7 +107,8 @@ func TestSweepsKeepThePosterior(t *testing.T) {
 	for j := range guess {
 		guess[j] = float64(j % 5)
 	}
-	for _, model := range []Model{{}, {Signed: true}, {Guess: guess}} {
+	for number, model := range []Model{{Unknowns: species}, {Unknowns: species, Signed: true}, {Unknowns: species, Guess: guess}, {Unknowns: heights, Guess: guess}} {
+		r.unknowns = model.Unknowns
 		y := make([]float64, r.m.Rows)
 		c := r.chain(model, y, 1)
 		changes := dense.New(len(measures(c)), trials)
@@ -122,8 +128,8 @@ func TestSweepsKeepThePosterior(t *testing.T) {
 			}
 		}
 		for k := range changes.Rows {
-			if mean, deviation := stat.MeanStdDev(changes.Row(k), nil); !(math.Abs(mean) < 3.5*deviation/math.Sqrt(trials)) {
-				t.Errorf("%+v: measure %d drifts by %.1f standard errors", model, k, mean/deviation*math.Sqrt(trials))
+			if mean, deviation := stat.MeanStdDev(changes.Row(k), nil); !(math.Abs(mean) <= 3.5*deviation/math.Sqrt(trials)) {
+				t.Errorf("model %d: measure %d drifts by %.1f standard errors", number, k, mean/deviation*math.Sqrt(trials))
 			}
 		}
 	}
@@ -132,7 +138,7 @@ func TestSweepsKeepThePosterior(t *testing.T) {
 // The reference integrates over x₁ and x₂ on a grid, and averages that over draws of the dynamics.
 func TestSumIsThreeAgainstQuadrature(t *testing.T) {
 	const noise, cell = 0.1, 0.05
-	r := reader{retrodict.Layout{Species: 1, Steps: 2}, dense.View(1, 2, []float64{1 / noise, 1 / noise})}
+	r := reader{retrodict.Unknowns{Axes: []dataset.Dimension{{Name: dataset.Time, Size: 2}}}, dense.View(1, 2, []float64{1 / noise, 1 / noise})}
 	c := r.chain(Model{}, []float64{3 / noise}, 2)
 	measures := func(a, b float64) [4]float64 {
 		return [4]float64{a + b, math.Abs(a + b - 3), math.Abs(a - b), math.Copysign(0.5, -a*b+1e-300) + 0.5}
