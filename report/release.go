@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/forecast"
 	"github.com/retrodict/retrodict/format/npy"
 	"github.com/retrodict/retrodict/release"
 )
@@ -12,6 +13,8 @@ import (
 // Release presents the analysis of a release.
 type Release struct {
 	*release.Analysis
+	// Forecast may be nil.
+	Forecast   *forecast.Forecast
 	Provenance Provenance
 }
 
@@ -38,6 +41,9 @@ func (r Release) Files() (names []string, writers map[string]func(io.Writer) err
 	}
 	if r.Result.Draws != nil {
 		writers["draws.npy"] = r.writeDraws
+	}
+	if r.hasForecast() {
+		writers["forecast.csv"] = r.WriteForecastCSV
 	}
 	return slices.DeleteFunc(ReleaseFiles(), func(name string) bool { return writers[name] == nil }), writers
 }

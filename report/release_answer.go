@@ -41,7 +41,7 @@ func (r Release) latestReading() time.Time {
 }
 
 // answer is the first screen, which is for readers who know nothing of inversions.
-func (r Release) answer() []page.Block {
+func (r Release) answer(outlooks []outlook) []page.Block {
 	var cards page.Cards
 	for species := range r.Totals {
 		cards = append(cards, r.totalCard(species))
@@ -66,7 +66,14 @@ func (r Release) answer() []page.Block {
 		text = append(text, fmt.Sprintf("Against the truth, a %s is off by %s on average.", r.unknownName(), percent(s.Relative)))
 	}
 	plain, _ := r.cautions()
-	return []page.Block{page.Verdict(r.verdict()), cards, page.Paragraph(joined(" ", text...)), plain}
+	blocks := []page.Block{page.Verdict(r.verdict()), cards}
+	// A forecast of the odd missing reading is no headline.
+	for k, o := range outlooks {
+		if k == 0 && o.ahead || k < 2 && o.limited() {
+			blocks = append(blocks, o.cards())
+		}
+	}
+	return append(blocks, page.Paragraph(joined(" ", text...)), plain)
 }
 
 // verdict is what must not be missed, if there is such a thing.

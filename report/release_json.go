@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"io"
 	"strconv"
 	"time"
@@ -45,6 +46,9 @@ type resultJSON struct {
 	Lower           Numbers              `json:"lower"`
 	Upper           Numbers              `json:"upper"`
 	Visibility      Numbers              `json:"visibility"`
+	NextStations    []nextStationJSON    `json:"next_stations"`
+	// Forecast comes last, where WriteJSON streams it.
+	Forecast forecastJSON `json:"forecast"`
 }
 
 type intervalJSON struct {
@@ -144,10 +148,28 @@ type readingJSON struct {
 }
 
 // WriteJSON writes the result as one JSON object, as result.json holds it.
-func (r Release) WriteJSON(w io.Writer) error { return WriteJSON(w, r.JSON()) }
+func (r Release) WriteJSON(w io.Writer) error {
+	head := r.asJSON()
+	head.Forecast = forecastJSON{}
+	var text bytes.Buffer
+	if err := WriteJSON(&text, head); err != nil {
+		return err
+	}
+	const closing = "\n}\n"
+	if _, err := w.Write(bytes.TrimSuffix(text.Bytes(), []byte("[]"+closing))); err != nil {
+		return err
+	}
+	if err := (forecastJSON{r}).write(w); err != nil {
+		return err
+	}
+	_, err := io.WriteString(w, closing)
+	return err
+}
 
 // JSON returns the value that [Release.WriteJSON] encodes.
-func (r Release) JSON() any {
+func (r Release) JSON() any { return r.asJSON() }
+
+func (r Release) asJSON() resultJSON {
 	c, result := r.Case, r.Result
 	out := resultJSON{
 		Format: ResultFormat, Method: result.Method, Converged: result.Converged, Iterations: result.Iterations,
@@ -157,6 +179,7 @@ func (r Release) JSON() any {
 		Unexplained: r.readingsAsJSON(result.Unexplained), Faulty: r.readingsAsJSON(result.Faulty),
 		Changes: r.changesAsJSON(), Learned: map[string]Number{}, Provenance: r.Provenance, Interleaved: c.Interleaved,
 		Estimate: result.X, Lower: r.Lower, Upper: r.Upper, Visibility: result.Visibility,
+		NextStations: r.nextStationsAsJSON(), Forecast: forecastJSON{r},
 	}
 	out.Provenance.Inputs = append([]dataset.Input{}, r.Provenance.Inputs...)
 	for _, total := range r.Totals {

@@ -21,7 +21,7 @@ func (r Release) WriteHTML(w io.Writer) error { return r.page().Write(w) }
 
 // page returns the report: what an authority decides by and signs, and then the evidence for the analyst.
 func (r Release) page() page.Page {
-	stations := r.Stations()
+	stations, outlooks := r.Stations(), r.outlooks()
 	title, answer, where := "Release estimate", "How much, and when", "By region"
 	if !r.hasPeriod() {
 		answer = "How much"
@@ -32,12 +32,14 @@ func (r Release) page() page.Page {
 	return page.Page{
 		Title: cmp.Or(r.Case.Title, title), Subtitle: r.Case.Site, Lead: r.lead(len(stations)),
 		Sections: []page.Section{
-			{Title: answer, Blocks: r.answer()},
+			{Title: answer, Blocks: r.answer(outlooks)},
+			{Title: "Forecast", Blocks: r.forecastSection(outlooks)},
 			{Title: where, Blocks: r.fluxMaps()},
 			{Title: "What has changed", Blocks: r.changes()},
 			{Title: "The release over time", Blocks: r.profiles()},
 			{Title: "By site", Blocks: r.sites()},
 			{Title: "By height", Blocks: r.heights()},
+			{Title: "Where to measure next", Blocks: r.nextStations()},
 			{Title: limitsTitle, Blocks: r.limits()},
 			{Title: "Approval", Blocks: r.signature()},
 			{Title: "Measured against modelled", Blocks: r.eachKind(r.agreement)},

@@ -36,6 +36,17 @@ func (r Release) WriteText(w io.Writer, style Style) error {
 	if len(r.Ratios) > 0 {
 		parts = append(parts, tableText(r.ratiosTable(), style))
 	}
+	for _, o := range r.outlooks() {
+		if table := o.table(o.places, 3); o.ahead || o.limited() {
+			parts = append(parts, style.strong(english.Printable("Forecast: "+o.title()))+"\n"+tableText(table, style))
+			if table.Caption != "" {
+				parts[len(parts)-1] += style.faint("* depends on a part of the release that the readings do not see") + "\n"
+			}
+		}
+	}
+	if table := r.nextTable(3); table.Rows != nil {
+		parts = append(parts, tableText(table, style))
+	}
 	var facts page.Table
 	for _, fit := range r.Fits {
 		text := fmt.Sprintf("correlation %s, fractional bias %s, FAC2 %s", decimal(fit.Correlation), decimal(fit.FractionalBias), percent(fit.FAC2))

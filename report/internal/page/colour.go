@@ -40,6 +40,8 @@ type Scale struct {
 	Log      bool
 	// Diverging runs from blue through grey to red, in place of dark to light.
 	Diverging bool
+	// Percent labels shares of 1 as percentages.
+	Percent bool
 	// Warm runs from pale yellow to dark red, which suits a plume or a probability on a map.
 	Warm bool
 }
@@ -112,6 +114,9 @@ func (s Scale) legend(m *markup) {
 		// Labels keep clear of each other, at about 3% of the bar a letter.
 		free := math.Inf(-1)
 		for _, t := range bar.ticks() {
+			if s.Percent {
+				t.label = fmt.Sprintf("%.0f%%", 100*t.value)
+			}
 			if at, half := bar.percent(t.value), 1.6*float64(len(t.label))+1; at-half >= free {
 				m.put(`<span style="left:%.1f%%">%s</span>`, at, t.label)
 				free = at + half
