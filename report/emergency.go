@@ -63,12 +63,12 @@ func (e Emergency) table() page.Table {
 	last := e.Hours[len(e.Hours)-1]
 	species := len(last.Totals) - 1
 	table := page.Table{
-		Header: []string{"at", last.Totals[species].Name + ", " + last.Case.Unit, last.intervalName(), "truth", "ended?", "forecast: held", "within 2×"},
+		Header: []string{"at", last.Totals[species].Name + ", " + last.Case.Unit, last.intervalName(), "truth", "release", "forecast: held", "within 2×"},
 		Caption: "The truth is of the hours that the readings saw by then. The last two columns are for the next three hours, in the plume: " +
 			"the share of the readings that lay in the forecast's interval, and within a factor of 2 of the forecast.",
 	}
 	for _, r := range e.Hours {
-		h, total, state := e.hindsight(r), r.Totals[species], "yes"
+		h, total, state := e.hindsight(r), r.Totals[species], "stopped"
 		switch {
 		case r.NothingDetected:
 			state = "none seen"

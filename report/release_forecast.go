@@ -58,7 +58,7 @@ func (r Release) outlooks() []outlook {
 	var limited, others []outlook
 	for k, kind := range kinds {
 		kind.Unit = cmp.Or(kind.Unit, r.Case.ReadingUnit)
-		o, rows := outlook{Release: r, kind: kind, threshold: r.Forecast.Threshold[all[k][0]], ahead: ahead[k] != nil}, all[k]
+		o, rows := outlook{Release: r, kind: kind, threshold: r.Case.ThresholdFor(kind), ahead: ahead[k] != nil}, all[k]
 		if o.ahead {
 			rows = ahead[k]
 		}
@@ -215,12 +215,17 @@ func (r Release) forecastSection(outlooks []outlook) (blocks []page.Block) {
 	const mostOpen, mostListed = 2, 8
 	for k, o := range outlooks {
 		grid, points := o.split()
-		shown := o.maps(grid, points)
+		overall, periods := o.maps(grid, points)
+		var listed page.Pairs
 		if len(points) > 0 {
 			table := o.table(points, mostListed)
 			table.Title = "The places most at risk"
-			shown = append(shown, table, o.series(points))
+			listed = page.Pairs{table}
 		}
+		if len(overall) == 1 {
+			overall, listed = append(overall, listed...), nil
+		}
+		shown := []page.Block{overall, periods, listed, o.series(points)}
 		if k < mostOpen {
 			blocks = append(append(blocks, page.Heading(o.title())), shown...)
 		} else {

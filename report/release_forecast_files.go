@@ -18,13 +18,11 @@ func (r Release) WriteForecastCSV(w io.Writer) error {
 	}
 	f, unread := r.Forecast, r.Case.Unread
 	place := placeColumns(unread.Details, func(row int) int { return unread.Rows[row] })
-	limited := slices.ContainsFunc(f.Threshold, finite)
 	return writeCSV(w, len(f.Estimate), slices.Concat(place, []csvColumn{
 		numberColumn("estimate", f.Estimate),
 		numberColumn("lower", f.Lower),
 		numberColumn("upper", f.Upper),
 		numberColumn("exceeds", f.Exceeds),
-		column("threshold", limited, numberColumn("", f.Threshold).cell),
 		column("seen", true, func(row int) string { return strconv.FormatBool(!f.Unseen[row]) }),
 	}, kindColumns(unread.Details, len(f.Estimate), r.Case.ReadingUnit)))
 }

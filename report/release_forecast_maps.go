@@ -60,10 +60,10 @@ func (o outlook) split() (*forecastGrid, []forecastPlace) {
 }
 
 // maps shows the highest forecast of each place and its chance of passing the threshold, and then a grid period by period.
-func (o outlook) maps(grid *forecastGrid, points []forecastPlace) []page.Block {
+func (o outlook) maps(grid *forecastGrid, points []forecastPlace) (overall page.Pairs, periods page.Row) {
 	f, highest := o.Forecast, 0.0
 	if grid == nil && !slices.ContainsFunc(points, func(p forecastPlace) bool { return finite(p.lon + p.lat) }) {
-		return nil
+		return nil, nil
 	}
 	for _, p := range o.places {
 		highest = max(highest, f.Estimate[p.peak])
@@ -89,7 +89,7 @@ func (o outlook) maps(grid *forecastGrid, points []forecastPlace) []page.Block {
 			open := page.Outline{X: grid.lons, Y: grid.lats, Regions: make([]int, len(grid.cells)), Colour: page.Purple}
 			for k, p := range grid.cells {
 				if raster.Values = append(raster.Values, value(p)); p != nil && row(p) >= 0 && (f.Unseen[row(p)] || dotted != nil && p.unseen) {
-					open.Name, open.Regions[k] = "may be higher: depends on what has not been seen", 1
+					open.Name, open.Regions[k] = "rests on unseen hours", 1
 				}
 			}
 			chart.Layers = append(chart.Layers, raster, open)
@@ -108,17 +108,20 @@ func (o outlook) maps(grid *forecastGrid, points []forecastPlace) []page.Block {
 		chart.Layers = append(chart.Layers, o.sourceMarkers())
 		return chart
 	}
-	overall := page.Pairs{draw("The highest forecast at each place", amounts, func(p *forecastPlace) int { return p.peak }, f.Estimate, o.places)}
+	overall = page.Pairs{draw("The highest forecast at each place", amounts, func(p *forecastPlace) int { return p.peak }, f.Estimate, o.places)}
+	if grid != nil && o.count(func(p forecastPlace) bool { return p.unseen }) > 0 {
+		chart := overall[0].(page.Map)
+		chart.Caption = "Inside the outline, the forecast depends on a part of the release that the readings do not see, or that is still to come."
+		overall[0] = chart
+	}
 	if o.limited() {
 		chart := draw("The chance of passing "+o.thresholdName(), page.Scale{Warm: true, Percent: true, Min: 0.01, Max: 1}, func(p *forecastPlace) int { return p.riskiest }, f.Exceeds, o.places)
 		chart.Caption = "The highest chance in any one period. Under 1% it is not coloured."
 		overall = append(overall, chart)
 	}
-	blocks := []page.Block{overall}
 	if grid == nil {
-		return blocks
+		return overall, nil
 	}
-	var periods page.Row
 	starts := o.Case.Unread.Details.Start
 	for _, row := range o.periods(grid) {
 		periods = append(periods, draw(o.when(row), amounts, func(p *forecastPlace) int {
@@ -128,10 +131,10 @@ func (o outlook) maps(grid *forecastGrid, points []forecastPlace) []page.Block {
 			return -1
 		}, f.Estimate, nil))
 	}
-	if len(periods) > 1 {
-		blocks = append(blocks, periods)
+	if len(periods) == 1 {
+		return overall, nil
 	}
-	return blocks
+	return overall, periods
 }
 
 // periods returns a row of each of a few of a grid's periods, from the first to the last.

@@ -184,20 +184,22 @@ type Row []Block
 func (r Row) render(m *markup) {
 	if len(r) == 4 {
 		Pairs(r).render(m)
-		return
+	} else {
+		m.abreast("row", r)
 	}
-	m.put(`<div class="row">`)
-	m.blocks(r)
-	m.put("</div>")
 }
 
 // Pairs is a [Row] of up to two blocks abreast.
 type Pairs []Block
 
-func (p Pairs) render(m *markup) {
-	m.put(`<div class="row pairs">`)
-	m.blocks(p)
-	m.put("</div>")
+func (p Pairs) render(m *markup) { m.abreast("row pairs", p) }
+
+func (m *markup) abreast(class string, blocks []Block) {
+	if len(blocks) > 0 {
+		m.put(`<div class="%s">`, class)
+		m.blocks(blocks)
+		m.put("</div>")
+	}
 }
 
 // Folded hides its blocks on screen until the reader opens its summary.

@@ -17,7 +17,7 @@ import (
 // The exercise's heading and limit, and the hours of the day whose readings are saved for the tutorial.
 const (
 	exerciseTitle, exerciseSite = "Exercise: a simulated accident", "An imaginary plant in Jutland"
-	exerciseThreshold           = 100
+	exerciseThreshold           = 300
 )
 
 var savedHours = []int{9, 12, 17}
@@ -43,12 +43,15 @@ func runEmergencyDemo(ctx context.Context, seed uint64, progress func(float64)) 
 	first, last := slices.Min(savedHours), slices.Max(savedHours)
 	for hour := first; hour <= last; hour++ {
 		c := release.DuringAccident(accident, at(hour), 3*time.Hour)
-		c.Title, c.Site = exerciseTitle, exerciseSite
+		c.Title, c.Site, c.Thresholds = exerciseTitle, exerciseSite, []release.Threshold{{Unit: "nSv/h", Value: exerciseThreshold}}
+		if hour > first {
+			c.Previous = shown.Hours[len(shown.Hours)-1].AsPrevious()
+		}
 		result, err := analyseForDemo(ctx, c, "emergency", retrodict.Settings{Seed: seed})
 		if err != nil {
 			return nil, err
 		}
-		if result.Forecast, err = forecast.Make(ctx, result.Analysis, &forecast.Options{Thresholds: map[string]float64{"nSv/h": exerciseThreshold}}); err != nil {
+		if result.Forecast, err = forecast.Make(ctx, result.Analysis); err != nil {
 			return nil, err
 		}
 		shown.Hours = append(shown.Hours, result)
