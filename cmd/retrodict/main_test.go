@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -69,17 +70,13 @@ func jsonValue(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-// inExamples returns a function that runs a program in a copy of the examples, and returns its standard output.
-func inExamples(t *testing.T) func(program string, args ...string) string {
-	folder := filepath.Join(t.TempDir(), "examples")
-	if err := os.CopyFS(folder, os.DirFS("../../examples")); err != nil {
-		t.Fatal(err)
-	}
+// inFolder returns a function that runs a program there, and returns its standard output.
+func inFolder(t *testing.T, folder *string) func(program string, args ...string) string {
 	return func(program string, args ...string) string {
 		t.Helper()
 		var stderr strings.Builder
 		cmd := exec.CommandContext(t.Context(), program, args...)
-		cmd.Dir, cmd.Stderr = folder, &stderr
+		cmd.Dir, cmd.Stderr = *folder, &stderr
 		stdout, err := cmd.Output()
 		if err != nil {
 			t.Fatalf("%s: %v\n%s", cmd, err, &stderr)
@@ -88,40 +85,82 @@ func inExamples(t *testing.T) func(program string, args ...string) string {
 	}
 }
 
+// inExamples is inFolder in a copy of the examples.
+func inExamples(t *testing.T) func(program string, args ...string) string {
+	folder := filepath.Join(t.TempDir(), "examples")
+	if err := os.CopyFS(folder, os.DirFS("../../examples")); err != nil {
+		t.Fatal(err)
+	}
+	return inFolder(t, &folder)
+}
+
+type savedResult struct {
+	Totals []struct {
+		Lower, Upper, Truth float64
+		Ongoing             bool
+	}
+	Forecast     []struct{ Seen bool }
+	NextStations []struct{ Station string } `json:"next_stations"`
+	Changes      *struct{ New int }
+}
+
 func TestTutorial(t *testing.T) {
 	tutorial, err := os.ReadFile("../../docs/tutorial.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	run := inExamples(t)
-	commands := regexp.MustCompile(`(?m)^retrodict (.+)$`).FindAllStringSubmatch(string(tutorial), -1)
-	if len(commands) < 5 {
-		t.Fatalf("the tutorial has only %d commands", len(commands))
+	folder := t.TempDir()
+	run := inFolder(t, &folder)
+	read := func(name string) []byte {
+		content, err := os.ReadFile(filepath.Join(folder, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return content
 	}
-	for _, command := range commands {
-		if run("retrodict", strings.Fields(command[1])...) == "" {
-			t.Errorf("%s printed nothing", command[0])
+	for _, command := range regexp.MustCompile(`(?m)^(retrodict|cd|cp) .+$`).FindAllString(string(tutorial), -1) {
+		switch words := strings.Fields(command); words[0] {
+		case "cd":
+			folder = filepath.Join(folder, words[1])
+		case "cp":
+			if err := os.WriteFile(filepath.Join(folder, words[2]), read(words[1]), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		default:
+			if run("retrodict", words[1:]...) == "" {
+				t.Errorf("%s printed nothing", command)
+			}
 		}
 	}
-}
-
-func TestTutorialTellsTheTruth(t *testing.T) {
-	run := inExamples(t)
-	var result struct {
-		Totals   []struct{ Lower, Upper, Truth float64 }
-		Warnings []struct{ Code string }
-	}
-	if err := json.Unmarshal([]byte(run("retrodict", "solve", "problem.toml", "--truth", "truth.csv", "--json")), &result); err != nil {
+	var first, second, last savedResult
+	if err := errors.Join(json.Unmarshal(read("at-0900/result.json"), &first), json.Unmarshal(read("at-1200/result.json"), &second), json.Unmarshal(read("at-1700/result.json"), &last)); err != nil {
 		t.Fatal(err)
 	}
-	for _, total := range result.Totals {
+	if !first.Totals[1].Ongoing || len(first.NextStations) == 0 || !slices.ContainsFunc(first.Forecast, func(f struct{ Seen bool }) bool { return !f.Seen }) {
+		t.Errorf("at 09:00 the tutorial explains an ongoing release, next stations and forecasts of unseen hours, but has %+v and %v", first.Totals, first.NextStations)
+	}
+	if second.Changes == nil || second.Changes.New != 135 {
+		t.Errorf("at 12:00 the changes are %+v", second.Changes)
+	}
+	for _, total := range last.Totals {
 		if !(total.Lower < total.Truth && total.Truth < total.Upper) {
 			t.Errorf("the tutorial says that the intervals hold the truth: %+v", total)
 		}
 	}
-	for _, code := range []string{"unseen_steps", "faulty_readings"} {
-		if !strings.Contains(fmt.Sprint(result.Warnings), code) {
-			t.Errorf("the tutorial explains %s, but the warnings are %v", code, result.Warnings)
+}
+
+func TestDemosOfHeightsAndMapsComeNearTheirTruth(t *testing.T) {
+	for demo, part := range map[string]string{"ash": "height", "flux": "region"} {
+		var result struct {
+			Sums map[string][]struct{ Estimate, Truth float64 }
+		}
+		if err := json.Unmarshal([]byte(inFolder(t, new(t.TempDir()))("retrodict", "demo", demo, "--json", "--out", demo)), &result); err != nil || len(result.Sums[part]) < 2 {
+			t.Fatalf("%s has the sums %v, and the error %v", demo, result.Sums, err)
+		}
+		for k, sum := range result.Sums[part] {
+			if factor := sum.Estimate / sum.Truth; !(factor > 0.6 && factor < 1/0.6) {
+				t.Errorf("%s: %s %d is %g times its truth", demo, part, k+1, factor)
+			}
 		}
 	}
 }

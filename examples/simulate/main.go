@@ -1,4 +1,4 @@
-// Simulate writes the tutorial's case into the current folder: matrix.csv, measurements.csv and truth.csv.
+// Simulate writes the example case into the current folder: matrix.csv, measurements.csv and truth.csv.
 package main
 
 //go:generate go run -C .. ./simulate

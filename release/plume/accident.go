@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"gonum.org/v1/gonum/floats/scalar"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict"
@@ -73,6 +74,7 @@ func NewAccident(ctx context.Context, seed uint64) (*Accident, error) {
 	both.Stations = slices.Concat(air.Stations, dose.Stations)
 	a.M, a.Details = &matrices[0], both.Details()
 	for i, name := range a.Details.Station {
+		a.Details.Lon[i], a.Details.Lat[i] = scalar.Round(a.Details.Lon[i], 4), scalar.Round(a.Details.Lat[i], 4)
 		kind := dataset.Kind{Medium: dataset.Dose, Unit: "nSv/h"}
 		if i < samplers*hours {
 			kind = dataset.Kind{Medium: dataset.Air, Species: Iodine131.Name, Unit: "Bq/m³"}

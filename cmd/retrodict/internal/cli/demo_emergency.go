@@ -22,7 +22,13 @@ const (
 
 var savedHours = []int{9, 12, 17}
 
-func readingsFile(hour int) string { return fmt.Sprintf("readings-%02d00.csv", hour) }
+// readingsFile names the first table as the problem file does, since the tutorial lets it grow.
+func readingsFile(hour int) string {
+	if hour == savedHours[0] {
+		return "readings.csv"
+	}
+	return fmt.Sprintf("readings-%02d00.csv", hour)
+}
 
 func emergencyDemo() demo {
 	files := append(report.ReleaseFiles(), "accident.toml", "matrix.csv", "truth.csv")
