@@ -34,10 +34,12 @@ func (r Release) agreement(fit release.KindFit) []page.Block {
 	}
 	statistics := page.Table{Rows: [][]string{
 		{"Correlation", decimal(fit.Correlation)},
-		{"Fractional bias", decimal(fit.FractionalBias) + " (positive when the model is high)"},
-		{"FAC2, FAC5", fmt.Sprintf("%s and %s of the %d positive readings are modelled within a factor of 2 and of 5", percent(fit.FAC2), percent(fit.FAC5), fit.Detections)},
-		{"Mean squared error", english.Figure(fit.MSE) + " (normalised: " + english.Figure(fit.NMSE) + ")"},
-	}}
+		{"Fractional bias", decimal(fit.FractionalBias)},
+		{"Within a factor of 2", percent(fit.FAC2)},
+		{"Within a factor of 5", percent(fit.FAC5)},
+		{"Mean squared error", english.Figure(fit.MSE)},
+		{"The same, normalised", english.Figure(fit.NMSE)},
+	}, Caption: "The bias is positive when the model is high. The two shares, FAC2 and FAC5, are of the " + english.Count(fit.Detections, "detection") + "."}
 
 	all, positive := page.NewExtent(false), page.NewExtent(true)
 	all.Add(0)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/report/internal/page"
 )
@@ -87,6 +89,13 @@ func (r Release) fluxMaps() (blocks []page.Block) {
 			}
 		}
 		estimate, guess, truth := field(r.Result.X), field(c.FirstGuess), field(c.Truth)
+		// A method leaves a trace in the cells that the guess has empty. Over that guess it would be infinite.
+		trace := floats.Sum(guess) / float64(20*cells)
+		for cell, v := range guess {
+			if v == 0 && math.Abs(estimate[cell]) < trace {
+				estimate[cell] = 0
+			}
+		}
 		changes := [][]float64{change(estimate, guess, c.AllowNegative), change(truth, guess, c.AllowNegative)}
 		// Cells without emissions, such as the sea, stay clear.
 		for _, values := range [][]float64{estimate, guess, truth} {

@@ -152,7 +152,7 @@ func learnedMeaning(name string) string {
 		"length_cells":    "the correlation length of that factor, in cells",
 		"length_km":       "the correlation length of that factor",
 		"point_sources":   "how many cells hold a source that the first guess lacks",
-		"patches":         "how many patches of the map share a factor",
+		"patches":         "into how many patches the cells were gathered for the fit",
 		"shared_error":    "the relative error that neighbouring readings share",
 		"noise_sd":        "the standard deviation of the noise in a reading",
 		"rhat":            "R̂, which is near 1 when the chains agree",

@@ -9,6 +9,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/report/internal/page"
 )
@@ -84,13 +85,21 @@ func (r Release) timeSeries(station release.Station, unit string) page.Plot {
 	}
 	statuses, statusOf := r.dotsByStatus(page.Black)
 	modelled := page.Line{Name: "modelled"}
+	usual := 1.0
+	if timed {
+		var gaps []float64
+		for k, i := range station.Readings[1:] {
+			gaps = append(gaps, place(d.Start[i])-place(d.Start[station.Readings[k]]))
+		}
+		usual = order.Quantile(gaps, 0.5)
+	}
 	for k, i := range station.Readings {
 		from, to := float64(k)+0.5, float64(k)+1.5
 		if timed {
 			from, to = place(d.Start[i]), place(cmp.Or(entry(d.End, i), d.Start[i]))
 		}
 		// A long gap between two samples breaks the line.
-		if last := len(modelled.X) - 1; last >= 0 && to > from && from-modelled.X[last] >= 2*(to-from) {
+		if last := len(modelled.X) - 1; last >= 0 && from-modelled.X[last] > 2*usual {
 			modelled.X, modelled.Y = append(modelled.X, from), append(modelled.Y, math.NaN())
 		}
 		modelled.X, modelled.Y = append(modelled.X, from, to), append(modelled.Y, r.Result.Fitted[i], r.Result.Fitted[i])
