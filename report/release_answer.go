@@ -198,7 +198,7 @@ func (r Release) cautions() (plain, technical page.Cautions) {
 		case warning.Code == "faulty_readings":
 			technical = append(technical, message)
 			plain = append(plain, "The estimate leaves out "+english.Count(len(r.Result.Faulty), "reading")+" that the others contradict"+r.stationsNamed(r.Result.Faulty)+".")
-		case technicalWords.MatchString(message):
+		case technicalWords.MatchString(message) || slices.Contains(r.Case.Notes, warning):
 			technical = append(technical, message)
 		default:
 			plain = append(plain, message)

@@ -149,12 +149,20 @@ func (o outlook) when(row int) string {
 	return readingTime(entry(d.Start, row), d.Undated, "")
 }
 
+// name is empty where a unit is all that is known of the kind.
+func (o outlook) name() string {
+	if o.kind.Medium+o.kind.Species == "" {
+		return ""
+	}
+	return kindName(o.kind)
+}
+
 // title is such as "Dose rate, 1 Apr 12:00 to 15:00".
 func (o outlook) title() string {
 	if o.start.IsZero() {
 		return kindName(o.kind)
 	}
-	return kindName(o.kind) + ", " + span(o.start, o.end)
+	return joined(", ", o.name(), span(o.start, o.end))
 }
 
 func (o outlook) thresholdName() string {
@@ -176,14 +184,14 @@ func (o outlook) cards() page.Cards {
 	f := o.Forecast
 	top := slices.MaxFunc(o.places, func(p, q forecastPlace) int { return cmp.Compare(f.Estimate[p.peak], f.Estimate[q.peak]) })
 	m := measureOf(o.forecastAt(top.peak), o.kind.Unit)
-	cards := page.Cards{{Label: kindName(o.kind) + ": the highest forecast", Value: m.figure(f.Estimate[top.peak]), Unit: m.unit, Notes: []string{
+	cards := page.Cards{{Label: joined(": ", "Highest forecast", o.name()), Value: m.figure(f.Estimate[top.peak]), Unit: m.unit, Notes: []string{
 		o.intervalName() + ": " + m.bounds(o.forecastAt(top.peak)), joined(", ", "At "+o.placeName(top), o.when(top.peak)),
 	}}}
 	if !o.limited() {
 		return cards
 	}
 	worst, likely := o.places[0], o.count(func(p forecastPlace) bool { return f.Exceeds[p.riskiest] > 0.5 })
-	card := page.Card{Label: "The highest chance of passing " + o.thresholdName(), Value: chance(f.Exceeds[worst.riskiest]), Notes: []string{
+	card := page.Card{Label: "Highest chance of passing " + o.thresholdName(), Value: chance(f.Exceeds[worst.riskiest]), Notes: []string{
 		fmt.Sprintf("More likely than not at %d of %s", likely, english.Count(len(o.places), "place")),
 	}}
 	if likely == 0 && f.Exceeds[worst.riskiest] >= 0.01 {

@@ -22,12 +22,15 @@ func (r Release) sumsTable(part string, sums []release.PartialSum) page.Table {
 	}
 	for _, sum := range sums {
 		m := measureOf(r.Totals[slices.Index(r.Case.SpeciesNames(), sum.Species)].Interval, r.Case.Unit)
-		interval := m.bounds(sum.Interval)
+		if sum.Unseen && sum.Estimate == 0 {
+			sum.Estimate = math.NaN()
+		}
+		estimate := m.amount(sum.Estimate)
 		if sum.Unseen {
-			interval += " (unseen)"
+			estimate, table.Caption = m.figure(sum.Estimate)+" (unseen)", "Where a part is unseen, the readings set no upper limit to it."
 		}
 		table.Rows = append(table.Rows, []string{
-			sum.Label, sum.Species, m.amount(sum.Estimate), interval, percent(sum.Estimate / whole[sum.Species]),
+			sum.Label, sum.Species, estimate, m.bounds(sum.Interval), percent(sum.Estimate / whole[sum.Species]),
 			m.figure(sum.FirstGuess), percent(sum.FirstGuess / guessed[sum.Species]), m.figure(sum.Truth),
 		})
 	}
