@@ -44,7 +44,10 @@ func TestReportInABrowser(t *testing.T) {
 		t.Skip("chromium is not on the PATH")
 	}
 	file := filepath.Join(t.TempDir(), "report.html")
-	if err := os.WriteFile(file, []byte(written(t, awkward(t).WriteHTML)), 0o600); err != nil {
+	// One page with a forecast has most kinds of plot and table.
+	shown, forecast := awkward(t), gridded(t, 6, 5)
+	shown.Forecast, shown.Case.Unread, shown.Case.Thresholds = forecast.Forecast, forecast.Case.Unread, forecast.Case.Thresholds
+	if err := os.WriteFile(file, []byte(written(t, shown.WriteHTML)), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
@@ -75,7 +78,7 @@ func TestReportInABrowser(t *testing.T) {
 		for _, fault := range facts.Faults {
 			t.Errorf("%s: %s", screen, fault)
 		}
-		if len(facts.Headings) != 10 || !slices.Equal(facts.Headings[:2], []string{"How much, and when", "The release over time"}) {
+		if len(facts.Headings) != 11 || !slices.Equal(facts.Headings[:2], []string{"How much, and when", "Forecast"}) {
 			t.Errorf("%s: the sections are %q", screen, facts.Headings)
 		}
 		if facts.Foreign > 0 || facts.Title != "Release estimate" {

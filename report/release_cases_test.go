@@ -148,3 +148,30 @@ func TestAnEmergencyReportsWhatIsNew(t *testing.T) {
 		t.Errorf("got %+v and %v", result, err)
 	}
 }
+
+func TestAnyAxesAreReported(t *testing.T) {
+	for _, spec := range []string{
+		"site=3,time=4", "site=12", "height=12", "species=2,site=2,height=3", "time=2,y=2,x=3", "lat=1,lon=12", "lon=3,lat=4",
+		"species=2,height=2,lat=3,lon=1", "time=1,height=12", "site=1,height=1,time=12",
+	} {
+		axes, err := dataset.ParseAxes(strings.Split(spec, ","))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, guessed := range []bool{false, true} {
+			c := direct([]float64{0, 1, 2, 3, 4, 5, 0, 0, 8, 9, 10, 11}, axes...)
+			c.M.(*mat.Dense).SetCol(7, make([]float64, len(c.Y)))
+			if guessed {
+				c.FirstGuess, c.Truth, c.Regions = slices.Repeat([]float64{0, 1, 5}, 4), slices.Repeat([]float64{4}, 12), slices.Repeat([]int{0, 1, 1, 4}, 3)
+			}
+			r := analysed(t, c)
+			text := summary(t, r)
+			for _, write := range []func(io.Writer) error{r.WriteHTML, r.WriteJSON, r.WriteEstimateCSV} {
+				text += written(t, write)
+			}
+			if fault := regexp.MustCompile(`.{0,40}(\bNaN\b|\bInf\b|%!).{0,40}`).FindString(regexp.MustCompile(`base64,[^"]*`).ReplaceAllString(text, "")); fault != "" {
+				t.Errorf("%s: %s", spec, fault)
+			}
+		}
+	}
+}
