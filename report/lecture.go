@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/internal/lesson"
 	"github.com/retrodict/retrodict/report/internal/page"
 )
@@ -38,14 +39,14 @@ func (l Lecture) answers() (answers []answerJSON) {
 func (l Lecture) table() page.Table {
 	table := page.Table{Header: []string{"example", "method", "x₁", "x₂"}}
 	for _, a := range l.answers() {
-		table.Rows = append(table.Rows, []string{a.Example, a.Method, decimal(a.Estimate[0]), decimal(a.Estimate[1])})
+		table.Rows = append(table.Rows, []string{a.Example, a.Method, english.Decimal(a.Estimate[0]), english.Decimal(a.Estimate[1])})
 	}
 	return table
 }
 
 // WriteText writes the answer of each example for a terminal.
-func (l Lecture) WriteText(w io.Writer, style Style) error {
-	_, err := fmt.Fprintf(w, "%s\n\n%s", style.strong(lectureLead), tableText(l.table(), style))
+func (l Lecture) WriteText(w io.Writer, _ Style) error {
+	_, err := fmt.Fprintf(w, "%s\n\n%s", lectureLead, l.table().Text(nil))
 	return err
 }
 

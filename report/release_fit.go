@@ -33,8 +33,8 @@ func (r Release) agreement(fit release.KindFit) []page.Block {
 		return []page.Block{page.Paragraph("No reading is a detection, and none is modelled as one.")}
 	}
 	statistics := page.Table{Rows: [][]string{
-		{"Correlation", decimal(fit.Correlation)},
-		{"Fractional bias", decimal(fit.FractionalBias)},
+		{"Correlation", english.Decimal(fit.Correlation)},
+		{"Fractional bias", english.Decimal(fit.FractionalBias)},
 		{"Within a factor of 2", percent(fit.FAC2)},
 		{"Within a factor of 5", percent(fit.FAC5)},
 		{"Mean squared error", english.Figure(fit.MSE)},

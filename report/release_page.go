@@ -94,7 +94,7 @@ func (r Release) readingList(title string, readings []int) []page.Block {
 	for _, i := range c.LargestFirst(readings)[:min(len(readings), mostListed)] {
 		start := readingTime(entry(d.Start, i), d.Undated, "2006-01-02 15:04")
 		table.Rows = append(table.Rows, []string{
-			strconv.Itoa(c.Row(i)), entry(d.Station, i), decimal(entry(d.Lon, i)), decimal(entry(d.Lat, i)), start,
+			strconv.Itoa(c.Row(i)), entry(d.Station, i), english.Decimal(entry(d.Lon, i)), english.Decimal(entry(d.Lat, i)), start,
 			english.Figure(c.Y[i]), english.Figure(r.Result.Fitted[i]),
 		})
 	}

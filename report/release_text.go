@@ -49,7 +49,7 @@ func (r Release) WriteText(w io.Writer, style Style) error {
 	}
 	var facts page.Table
 	for _, fit := range r.Fits {
-		text := fmt.Sprintf("correlation %s, fractional bias %s, FAC2 %s", decimal(fit.Correlation), decimal(fit.FractionalBias), percent(fit.FAC2))
+		text := fmt.Sprintf("correlation %s, fractional bias %s, FAC2 %s", english.Decimal(fit.Correlation), english.Decimal(fit.FractionalBias), percent(fit.FAC2))
 		if len(r.Fits) > 1 {
 			text = kindName(fit.Kind) + ": " + text
 		} else {

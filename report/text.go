@@ -1,10 +1,6 @@
 package report
 
 import (
-	"strings"
-	"unicode/utf8"
-
-	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/report/internal/page"
 )
 
@@ -31,34 +27,4 @@ func (s Style) paint(code, text string) string {
 }
 
 // tableText returns a table in aligned columns.
-func tableText(t page.Table, style Style) string {
-	figures := t.FigureColumns()
-	rows := t.Rows
-	if t.Header != nil {
-		rows = append([][]string{t.Header}, rows...)
-	}
-	widths := make([]int, len(figures))
-	for _, row := range rows {
-		for j, cell := range row {
-			widths[j] = max(widths[j], utf8.RuneCountInString(cell))
-		}
-	}
-	var text strings.Builder
-	for i, row := range rows {
-		line := ""
-		for j, cell := range row {
-			padding := strings.Repeat(" ", widths[j]-utf8.RuneCountInString(cell))
-			if figures[j] {
-				line += padding + cell + "  "
-			} else {
-				line += cell + padding + "  "
-			}
-		}
-		line = english.Printable(strings.TrimRight(line, " "))
-		if i == 0 && t.Header != nil {
-			line = style.faint(line)
-		}
-		text.WriteString(line + "\n")
-	}
-	return text.String()
-}
+func tableText(t page.Table, style Style) string { return t.Text(style.faint) }

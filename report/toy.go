@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/internal/lesson"
 	"github.com/retrodict/retrodict/report/internal/page"
 )
@@ -20,7 +21,7 @@ const toyLead = "Six noisy readings of x = (1, 2, 3), through a matrix of nearly
 func tuple(x []float64) string {
 	parts := make([]string, len(x))
 	for j, v := range x {
-		parts[j] = decimal(v)
+		parts[j] = english.Decimal(v)
 	}
 	return "(" + strings.Join(parts, ", ") + ")"
 }
@@ -28,11 +29,11 @@ func tuple(x []float64) string {
 func (t Toy) table() page.Table {
 	table := page.Table{Header: []string{"method", "typical draw", "median", "error", "wins"}}
 	for k, o := range t.Outcomes {
-		wins := percent(o.Wins)
+		wins := fmt.Sprintf("%.0f%%", 100*o.Wins)
 		if k == 0 {
 			wins = ""
 		}
-		table.Rows = append(table.Rows, []string{o.Method, tuple(o.Estimate), tuple(o.Median), decimal(o.Error), wins})
+		table.Rows = append(table.Rows, []string{o.Method, tuple(o.Estimate), tuple(o.Median), english.Decimal(o.Error), wins})
 	}
 	table.Caption = fmt.Sprintf("Over %d draws of the matrix and the noise. Error is the median of ‖estimate − truth‖.\n"+
 		"Wins is the share of draws in which a method comes nearer than the first.", t.Draws)
@@ -40,9 +41,9 @@ func (t Toy) table() page.Table {
 }
 
 // WriteText writes the outcome of each method for a terminal.
-func (t Toy) WriteText(w io.Writer, style Style) error {
+func (t Toy) WriteText(w io.Writer, _ Style) error {
 	table := t.table()
-	_, err := fmt.Fprintf(w, "%s\n\n%s\n%s\n", style.strong(toyLead), tableText(table, style), style.faint(table.Caption))
+	_, err := fmt.Fprintf(w, "%s\n\n%s\n%s\n", toyLead, table.Text(nil), table.Caption)
 	return err
 }
 

@@ -64,14 +64,6 @@ func (r Release) intervalName() string {
 	return strconv.FormatFloat(100*r.Level, 'g', 10, 64) + "% interval"
 }
 
-func decimal(v float64) string {
-	if !finite(v) {
-		return english.Figure(v)
-	}
-	// Adding 0 turns −0 into 0.
-	return fmt.Sprintf("%.2f", math.Round(100*v)/100+0)
-}
-
 func percent(share float64) string {
 	if !finite(share) {
 		return english.Figure(share)

@@ -37,3 +37,12 @@ func Figure(v float64) string {
 	rounded, _ := strconv.ParseFloat(scientific, 64)
 	return strconv.FormatFloat(rounded, 'f', max(0, 2-exponent), 64)
 }
+
+// Decimal rounds v to two decimal places.
+func Decimal(v float64) string {
+	if math.IsNaN(v) || math.IsInf(v, 0) {
+		return Figure(v)
+	}
+	// Adding 0 turns −0 into 0.
+	return strconv.FormatFloat(math.Round(100*v)/100+0, 'f', 2, 64)
+}

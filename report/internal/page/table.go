@@ -3,6 +3,8 @@ package page
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/retrodict/retrodict/internal/english"
 )
 
 // Table is rows of text under a header, for a page or a terminal. Columns that hold only figures are set to the right.
@@ -14,8 +16,8 @@ type Table struct {
 	Title, Caption string
 }
 
-// FigureColumns says for each column whether all its cells begin as a number does. The first column never counts.
-func (t Table) FigureColumns() []bool {
+// figureColumns says for each column whether all its cells begin as a number does. The first column never counts.
+func (t Table) figureColumns() []bool {
 	columns := len(t.Header)
 	for _, row := range t.Rows {
 		columns = max(columns, len(row))
@@ -35,7 +37,7 @@ func (t Table) FigureColumns() []bool {
 }
 
 func (t Table) render(m *markup) {
-	figures := t.FigureColumns()
+	figures := t.figureColumns()
 	line := func(tag string, cells []string) {
 		m.put("<tr>")
 		for j, cell := range cells {
@@ -79,4 +81,37 @@ func (t Table) KeepColumns(wanted ...bool) Table {
 		kept.Rows = append(kept.Rows, keep(row))
 	}
 	return kept
+}
+
+// Text returns the table in aligned columns. The header passes through mark, unless that is nil.
+func (t Table) Text(mark func(string) string) string {
+	figures := t.figureColumns()
+	rows := t.Rows
+	if t.Header != nil {
+		rows = append([][]string{t.Header}, rows...)
+	}
+	widths := make([]int, len(figures))
+	for _, row := range rows {
+		for j, cell := range row {
+			widths[j] = max(widths[j], utf8.RuneCountInString(cell))
+		}
+	}
+	var text strings.Builder
+	for i, row := range rows {
+		line := ""
+		for j, cell := range row {
+			padding := strings.Repeat(" ", widths[j]-utf8.RuneCountInString(cell))
+			if figures[j] {
+				line += padding + cell + "  "
+			} else {
+				line += cell + padding + "  "
+			}
+		}
+		line = english.Printable(strings.TrimRight(line, " "))
+		if i == 0 && t.Header != nil && mark != nil {
+			line = mark(line)
+		}
+		text.WriteString(line + "\n")
+	}
+	return text.String()
 }
