@@ -30,6 +30,7 @@ type demo struct {
 func demos() []demo {
 	return []demo{
 		releaseDemo(),
+		emergencyDemo(),
 		ashDemo(),
 		fluxDemo(),
 		locateDemo(),
