@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
-	"github.com/retrodict/retrodict/internal/table"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/release/plume"
 	"github.com/retrodict/retrodict/report/internal/page"
@@ -117,11 +117,12 @@ func (e Emergency) WriteHTML(w io.Writer) error {
 // WriteMatrix writes the accident's matrix, with a row for every place and hour.
 func (e Emergency) WriteMatrix(w io.Writer) error {
 	a := e.Accident
-	columns := slices.Concat(placeColumns(a.Details, nil)[1:], kindColumns(a.Details, len(a.Y), ""))
-	for j, header := range table.Headers(a.Unknowns().Axes) {
-		columns = append(columns, column(header, true, func(row int) string { return strconv.FormatFloat(a.M.At(row, j), 'g', 4, 64) }))
-	}
-	return writeCSV(w, len(a.Y), columns)
+	rows := a.Details
+	rows.Limit, rows.Below = nil, nil
+	return WriteMatrixCSV(w, &dataset.Array{
+		Shape: []int{len(a.Y), len(a.Truth)}, Data: mat.DenseCopyOf(a.M).RawMatrix().Data,
+		Axes: append([]dataset.Dimension{{Size: len(a.Y)}}, a.Unknowns().Axes...), Rows: &dataset.Measurements{Details: rows},
+	})
 }
 
 // WriteReadings writes the table of the readings that were taken up to a time.

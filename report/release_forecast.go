@@ -88,7 +88,7 @@ func (o *outlook) gather(rows []int) {
 		}
 		// Rows without name or position have NaN in their key, and so are each a place of their own.
 		at := key{name: p.name}
-		if p.name == "" {
+		if p.name == "" || finite(p.lon+p.lat) {
 			at.lon, at.lat = p.lon, p.lat
 		}
 		k, known := numbers[at]
