@@ -38,7 +38,11 @@ func (r Release) WriteText(w io.Writer, style Style) error {
 	}
 	for _, o := range r.outlooks() {
 		if table := o.table(o.places, 3); o.ahead || o.limited() {
-			parts = append(parts, style.strong(english.Printable("Forecast: "+o.title()))+"\n"+tableText(table, style))
+			title := "Forecast: " + o.title()
+			if o.limited() {
+				title, table.Header[len(table.Header)-1] = title+", and the chance of passing "+o.thresholdName(), "chance"
+			}
+			parts = append(parts, style.strong(english.Printable(title))+"\n"+tableText(table, style))
 			if table.Caption != "" {
 				parts[len(parts)-1] += style.faint("* depends on a part of the release that the readings do not see") + "\n"
 			}
