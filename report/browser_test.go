@@ -78,7 +78,7 @@ func TestReportInABrowser(t *testing.T) {
 		for _, fault := range facts.Faults {
 			t.Errorf("%s: %s", screen, fault)
 		}
-		if len(facts.Headings) != 11 || !slices.Equal(facts.Headings[:2], []string{"How much, and when", "Forecast"}) {
+		if len(facts.Headings) != 12 || !slices.Equal(facts.Headings[:2], []string{"How much, and when", "Forecast"}) {
 			t.Errorf("%s: the sections are %q", screen, facts.Headings)
 		}
 		if facts.Foreign > 0 || facts.Title != "Release estimate" {

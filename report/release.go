@@ -4,6 +4,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/forecast"
 	"github.com/retrodict/retrodict/format/npy"
@@ -46,6 +47,23 @@ func (r Release) Files() (names []string, writers map[string]func(io.Writer) err
 		writers["forecast.csv"] = r.WriteForecastCSV
 	}
 	return slices.DeleteFunc(ReleaseFiles(), func(name string) bool { return writers[name] == nil }), writers
+}
+
+// AllWarnings returns those of the analysis, and those of the forecast.
+func (r Release) AllWarnings() []retrodict.Warning {
+	warnings := append([]retrodict.Warning{}, r.Warnings...)
+	if r.Forecast != nil {
+		warnings = append(warnings, r.Forecast.Warnings...)
+	}
+	return warnings
+}
+
+// reliance is nil unless the totals rest on a station.
+func (r Release) reliance() *forecast.Reliance {
+	if r.Forecast == nil {
+		return nil
+	}
+	return r.Forecast.Reliance
 }
 
 // writeDraws writes one draw of the unknowns a row.

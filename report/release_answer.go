@@ -62,6 +62,9 @@ func (r Release) answer(outlooks []outlook) []page.Block {
 		}
 		text = append(text, together+".")
 	}
+	if reliance := r.reliance(); reliance != nil {
+		text = append(text, fmt.Sprintf("The station that the estimate rests on most is %s, with %s of the signal.", reliance.Station, chance(reliance.Share)))
+	}
 	if s := r.Score; s != nil {
 		text = append(text, fmt.Sprintf("Against the truth, a %s is off by %s on average.", r.unknownName(), percent(s.Relative)))
 	}
@@ -185,7 +188,7 @@ var technicalWords = regexp.MustCompile(`(?i)\b(matrix|matrices|rows?|columns?)\
 
 // cautions sorts the warnings into those for every reader, and those for the analyst. Some are said in both ways.
 func (r Release) cautions() (plain, technical page.Cautions) {
-	for _, warning := range r.Warnings {
+	for _, warning := range r.AllWarnings() {
 		message := sentence(warning.Message)
 		switch {
 		case warning.Code == "ongoing" || warning.Code == "nothing_detected":

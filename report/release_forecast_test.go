@@ -32,6 +32,7 @@ func gridded(t testing.TB, columns, rows int) Release {
 	for cell := range columns * rows {
 		add("", 178.5+4*float64(cell%columns)/float64(columns), 60+2*float64(cell/columns)/float64(rows), float64(cell))
 	}
+	f.Reliance, f.NextStations = &forecast.Reliance{Station: "Brno", Share: 0.4}, []forecast.Candidate{{Station: "Linz", Lon: 179, Lat: 61, Narrowing: 0.25}}
 	r.Case.Unread, r.Forecast, r.Case.ReadingUnit, r.Case.Thresholds = unread, f, "nSv/h", []release.Threshold{{Value: 10}}
 	return r
 }
@@ -47,7 +48,7 @@ func TestAForecastOnAGridIsAMap(t *testing.T) {
 			t.Errorf("cell %d shows %g", k, r.Forecast.Estimate[cell.peak])
 		}
 	}
-	shows(t, written(t, r.WriteHTML), "<image", "chance of passing 10 nSv/h", "66%", "More likely than not at 9 of 21 places", `Žďár&#34; \*`, "1.50 or more")
+	shows(t, written(t, r.WriteHTML), "<image", "chance of passing 10 nSv/h", "66%", "More likely than not at 9 of 21 places", `Žďár&#34; \*`, "1.50 or more", "most is Brno, with 40%", `1\. Linz<td[^>]*>25%`)
 	if grid, _ := gridded(t, 20, 1).outlooks()[0].split(); grid != nil {
 		t.Error("a line of places is taken for a grid")
 	}

@@ -47,6 +47,7 @@ type resultJSON struct {
 	Upper           Numbers              `json:"upper"`
 	Visibility      Numbers              `json:"visibility"`
 	NextStations    []nextStationJSON    `json:"next_stations"`
+	RestsOn         *relianceJSON        `json:"rests_on"`
 	// Forecast comes last, where WriteJSON streams it.
 	Forecast forecastJSON `json:"forecast"`
 }
@@ -134,6 +135,11 @@ func fitAsJSON(readings int, fit release.Fit) fitJSON {
 	}
 }
 
+type relianceJSON struct {
+	Station string `json:"station"`
+	Share   Number `json:"share"`
+}
+
 type scoreJSON struct {
 	MeanAbsolute Number `json:"mean_absolute_error"`
 	Relative     Number `json:"relative_error"`
@@ -175,7 +181,7 @@ func (r Release) asJSON() resultJSON {
 		Format: ResultFormat, Method: result.Method, Converged: result.Converged, Iterations: result.Iterations,
 		Unit: c.Unit, ReadingUnit: c.ReadingUnit, Level: r.Level, Sum: intervalAsJSON(r.Sum), Ratios: []ratioJSON{},
 		Title: c.Title, Site: c.Site, Author: c.Author, NothingDetected: r.NothingDetected, Sums: r.sumsAsJSON(), Fit: fitAsJSON(len(c.Y), r.Fit),
-		Warnings:    append([]retrodict.Warning{}, r.Warnings...),
+		Warnings:    r.AllWarnings(),
 		Unexplained: r.readingsAsJSON(result.Unexplained), Faulty: r.readingsAsJSON(result.Faulty),
 		Changes: r.changesAsJSON(), Learned: map[string]Number{}, Provenance: r.Provenance, Interleaved: c.Interleaved,
 		Estimate: result.X, Lower: r.Lower, Upper: r.Upper, Visibility: result.Visibility,
@@ -209,6 +215,9 @@ func (r Release) asJSON() resultJSON {
 			entry.Bounds = append(entry.Bounds, ends[:])
 		}
 		out.Axes = append(out.Axes, entry)
+	}
+	if reliance := r.reliance(); reliance != nil {
+		out.RestsOn = &relianceJSON{reliance.Station, Number(reliance.Share)}
 	}
 	if s := r.Score; s != nil {
 		out.Score = &scoreJSON{Number(s.MeanAbsolute), Number(s.Relative), Number(s.Normalised)}

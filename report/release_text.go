@@ -63,6 +63,9 @@ func (r Release) WriteText(w io.Writer, style Style) error {
 			facts.Rows = append(facts.Rows, []string{"Fit", text})
 		}
 	}
+	if reliance := r.reliance(); reliance != nil {
+		facts.Rows = append(facts.Rows, []string{"Rests on", fmt.Sprintf("%s most, with %s of the signal", reliance.Station, chance(reliance.Share))})
+	}
 	if s := r.Score; s != nil {
 		facts.Rows = append(facts.Rows, []string{"Error", fmt.Sprintf("%s a %s (%s), against the truth", r.amount(s.MeanAbsolute), r.unknownName(), percent(s.Relative))})
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/retrodict/retrodict"
-	"github.com/retrodict/retrodict/forecast"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/release/plume"
 	"github.com/retrodict/retrodict/report"
@@ -57,9 +56,6 @@ func runEmergencyDemo(ctx context.Context, seed uint64, progress func(float64)) 
 		if err != nil {
 			return nil, err
 		}
-		if result.Forecast, err = forecast.Make(ctx, result.Analysis); err != nil {
-			return nil, err
-		}
 		shown.Hours = append(shown.Hours, result)
 		progress(float64(len(shown.Hours)) / float64(last-first+1))
 	}
@@ -83,5 +79,5 @@ threshold = ["nSv/h=%d"]
 `, readingsFile(first), exerciseTitle, exerciseSite, accident.Lon, accident.Lat, accident.Unit, ratio.Name(), ratio.Low, ratio.High, exerciseThreshold)
 		return err
 	}
-	return &demoResult{text: shown.WriteText, json: final.JSON(), warnings: final.Warnings, files: files}, nil
+	return &demoResult{text: shown.WriteText, json: final.JSON(), warnings: final.AllWarnings(), files: files}, nil
 }

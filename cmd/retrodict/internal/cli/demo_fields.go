@@ -6,6 +6,7 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/forecast"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/release/plume"
 	"github.com/retrodict/retrodict/report"
@@ -54,8 +55,9 @@ func caseDemo(name, summary string, simulate func(ctx context.Context, seed uint
 // analyseForDemo leaves it to the warnings to say that the method did not converge.
 func analyseForDemo(ctx context.Context, c *release.Case, name string, settings retrodict.Settings) (report.Release, error) {
 	analysis, err := release.Analyse(ctx, c, &release.Options{Settings: settings})
-	if errors.Is(err, retrodict.ErrNotConverged) {
-		err = nil
+	if err != nil && !errors.Is(err, retrodict.ErrNotConverged) {
+		return report.Release{}, err
 	}
-	return report.Release{Analysis: analysis, Provenance: demoProvenance(name, settings.Seed)}, err
+	ahead, err := forecast.Make(ctx, analysis)
+	return report.Release{Analysis: analysis, Forecast: ahead, Provenance: demoProvenance(name, settings.Seed)}, err
 }
