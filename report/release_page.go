@@ -142,7 +142,9 @@ func (r Release) convergence() []page.Block {
 	return blocks
 }
 
+// learnedMeaning explains a name, which may be followed by that of a kind of reading.
 func learnedMeaning(name string) string {
+	name, _, _ = strings.Cut(name, " ")
 	return map[string]string{
 		"alpha":           "the weight of the penalty",
 		"common_error":    "the relative error that all modelled readings may share",
@@ -154,6 +156,11 @@ func learnedMeaning(name string) string {
 		"point_sources":   "how many cells hold a source that the first guess lacks",
 		"patches":         "into how many patches the cells were gathered for the fit",
 		"shared_error":    "the relative error that neighbouring readings share",
+		"bias":            "how much higher this kind reads than modelled, against the other kinds",
+		"log_evidence":    "the logarithm of the evidence",
+		"offset":          "what all readings hold besides the release",
+		"relative_error":  "the relative error of a reading on its own",
+		"timing_error":    "the error in timing that all readings share",
 		"noise_sd":        "the standard deviation of the noise in a reading",
 		"rhat":            "R̂, which is near 1 when the chains agree",
 		"transport_error": "the relative error of a modelled reading",
