@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/forecast"
 	"github.com/retrodict/retrodict/problemfile"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/report"
@@ -80,6 +81,9 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 		return f.Blame(outcome)
 	}
 	result := report.Release{Analysis: analysis}
+	if result.Forecast, err = forecast.Make(ctx, analysis); err != nil {
+		return err
+	}
 	if f.json || f.out != "" {
 		if result.Provenance, err = f.provenance(c, f.out); err != nil {
 			return err
@@ -100,7 +104,7 @@ func (f *solveFlags) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	printWarnings(cmd, analysis.Warnings)
+	printWarnings(cmd, result.AllWarnings())
 	if f.out != "" {
 		printWritten(cmd, f.out, files)
 	}
