@@ -118,7 +118,7 @@ func (o *outlook) gather(rows []int) {
 // riskier compares two rows by their chance of passing the threshold, and then by their estimate.
 func (o outlook) riskier(row, other int) int {
 	f := o.Forecast
-	return cmp.Or(cmp.Compare(f.Exceeds[row], f.Exceeds[other]), cmp.Compare(f.Estimate[row], f.Estimate[other]))
+	return cmp.Or(cmp.Compare(min(f.Exceeds[row], certain), min(f.Exceeds[other], certain)), cmp.Compare(f.Estimate[row], f.Estimate[other]))
 }
 
 func (o outlook) placeName(p forecastPlace) string {

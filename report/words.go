@@ -31,6 +31,10 @@ func (m measure) amount(v float64) string  { return m.named(m.figure(v)) }
 func (m measure) named(text string) string { return strings.TrimSpace(text + " " + m.unit) }
 
 func (m measure) bounds(i release.Interval) string {
+	// The digits of a lower end that is next to nothing would only distract.
+	if i.Lower > 0 && i.Lower < i.Upper/1000 && finite(i.Upper) {
+		i.Lower = 0
+	}
 	return bounds(release.Interval{Lower: i.Lower * m.factor, Upper: i.Upper * m.factor})
 }
 
@@ -71,12 +75,15 @@ func percent(share float64) string {
 	return fmt.Sprintf("%.0f%%", 100*share)
 }
 
+// certain is the probability above which a reader is told no more digits.
+const certain = 0.99
+
 // chance writes a probability, and never calls it certain.
 func chance(p float64) string {
 	switch {
 	case p < 0.01:
 		return "<1%"
-	case p > 0.99:
+	case p > certain:
 		return ">99%"
 	}
 	return percent(p)

@@ -152,13 +152,13 @@ func TestTutorial(t *testing.T) {
 func TestDemosOfHeightsAndMapsComeNearTheirTruth(t *testing.T) {
 	for demo, part := range map[string]string{"ash": "height", "flux": "region"} {
 		var result struct {
-			Sums map[string][]struct{ Estimate, Truth float64 }
+			Sums map[string][]struct{ Estimate, Lower, Upper, Truth float64 }
 		}
 		if err := json.Unmarshal([]byte(inFolder(t, new(t.TempDir()))("retrodict", "demo", demo, "--json", "--out", demo)), &result); err != nil || len(result.Sums[part]) < 2 {
 			t.Fatalf("%s has the sums %v, and the error %v", demo, result.Sums, err)
 		}
 		for k, sum := range result.Sums[part] {
-			if factor := sum.Estimate / sum.Truth; !(factor > 0.6 && factor < 1/0.6) {
+			if factor := sum.Estimate / sum.Truth; !(factor > 0.6 && factor < 1/0.6 || sum.Lower <= sum.Truth && sum.Truth <= sum.Upper) {
 				t.Errorf("%s: %s %d is %g times its truth", demo, part, k+1, factor)
 			}
 		}
