@@ -71,7 +71,7 @@ func (s *sizes) transport() float64 {
 
 // beyondInstruments returns the part of a relative variance that comes from a misplaced plume: next to none of a
 // small one, and nearly all once the error exceeds half the signal.
-func beyondInstruments(variance float64) float64 { return variance * variance / (variance + 0.25) }
+func beyondInstruments(variance float64) float64 { return variance * math.Pow(variance/(variance+0.25), 2) }
 
 // What is typical before any reading.
 const (

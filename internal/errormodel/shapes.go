@@ -62,7 +62,7 @@ func (k *kind) allowStray(steady []float64) {
 			logs, weights = logs+weight*math.Log(math.Abs(r.signal)), weights+weight
 		}
 	}
-	most := beyondInstruments(s.transport()*s.transport()) * math.Exp(2*logs/cmp.Or(weights, 1)) / 2
+	most := beyondInstruments(s.transport()*s.transport()) * math.Exp(2*logs/cmp.Or(weights, 1))
 	for i := range k.readings {
 		r := &k.readings[i]
 		r.stray = 1 / (1/most + 1/(steady[r.Row]*steady[r.Row]))

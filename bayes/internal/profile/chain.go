@@ -68,10 +68,7 @@ func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 	}
 	for _, f := range c.families {
 		for k := range f.ratios {
-			place := 0.25 + rng.Float64()/2
-			for t := range f.steps {
-				f.ratios[k].place[t] = place
-			}
+			floats.AddConst(rng.Float64()/2-0.25, f.ratios[k].place)
 		}
 		for t := range f.steps {
 			f.steps[t] = stateAt(cmp.Or(model.Reference[f.members[0].Index(t)], 1), f.centre+rng.NormFloat64()/2)

@@ -28,6 +28,15 @@ func drawFromPrior(c *Chain) {
 		}
 		for k := range f.ratios {
 			r := &f.ratios[k]
+			if r.layering != nil {
+				if r.wander, r.place[0] = f.ratios[0].wander, rng.NormFloat64(); k == 0 {
+					r.wander = logUniform(leastHeightWander, mostHeightWander)
+				}
+				for t := 1; t < len(r.place); t++ {
+					r.place[t] = math.Sqrt(1-r.wander*r.wander)*r.place[t-1] + r.wander*rng.NormFloat64()
+				}
+				continue
+			}
 			r.wander, r.place[0] = logUniform(leastWander, mostWander), rng.Float64()
 			for t := 1; t < len(r.place); t++ {
 				r.place[t] = math.Abs(math.Remainder(r.place[t-1]+r.wander*rng.NormFloat64(), 2))

@@ -10,6 +10,7 @@ import (
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/ablation"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
 // family is the series of one site that ratios or neighbouring heights tie together, and the state of their profile.
@@ -24,8 +25,10 @@ type family struct {
 	// expected and expectedRange are the mean and deviation of the prior on the centre of the levels.
 	expected, expectedRange float64
 	expectedStarts          float64 // counted in before any data
-	// layering is how much neighbouring heights differ: the scale of the logistic distribution of their log ratio.
+	// The first so many ratios are of neighbouring heights. Their logarithms have the deviation layering, and share one wander.
+	layers   int
 	layering float64
+	unlinked bool // holds the wander at its most
 }
 
 // LowEnd returns the lower end of a ratio's range. A range from 0 has no logarithm, and is taken to cover three decades.
@@ -50,9 +53,11 @@ func Families(u retrodict.Unknowns) (families [][]retrodict.Series) {
 func newFamilies(model Model, strength []float64) (families []*family) {
 	steps := model.Unknowns.Steps()
 	for _, series := range Families(model.Unknowns) {
-		f := &family{steps: make([]state, steps), terms: make([]float64, steps), attention: slices.Repeat([]float64{1}, steps), layering: 1}
+		f := &family{steps: make([]state, steps), terms: make([]float64, steps), attention: slices.Repeat([]float64{1}, steps), layering: 2}
 		join := func(s retrodict.Series, r ratio) {
-			r.wander, r.place = 0.05, slices.Repeat([]float64{0.5}, steps)
+			if r.wander, r.place = 0.05, make([]float64, steps); r.layering == nil {
+				floats.AddConst(0.5, r.place)
+			}
 			f.members, f.ratios = append(f.members, s), append(f.ratios, r)
 		}
 		// The profile is that of the height which shows most, and the others follow from it upward and downward.
@@ -66,8 +71,12 @@ func newFamilies(model Model, strength []float64) (families []*family) {
 		f.members = append(f.members, heights[main])
 		for _, way := range []int{1, -1} {
 			for h := main + way; 0 <= h && h < len(heights); h += way {
-				join(heights[h], ratio{parent: slices.Index(f.members, heights[h-way]), layering: &f.layering, unlinked: model.Omitted == ablation.LinkedHeights})
+				join(heights[h], ratio{parent: slices.Index(f.members, heights[h-way]), layering: &f.layering})
 			}
+		}
+		if f.layers, f.unlinked = len(f.ratios), model.Omitted == ablation.LinkedHeights; f.unlinked {
+			f.layering = mostLayering
+			setWander(f.ratios, mostHeightWander)
 		}
 		for _, link := range model.Unknowns.Links {
 			for _, s := range series {
@@ -78,9 +87,30 @@ func newFamilies(model Model, strength []float64) (families []*family) {
 			}
 		}
 		f.followGuess(model.Guess)
+		f.startLayers(model.Reference, strength, signals[main])
 		families = append(families, f)
 	}
 	return families
+}
+
+// startLayers sets the ratios of the heights to about those of a fit. One that starts far too high would hold the whole profile down.
+func (f *family) startLayers(x, strength []float64, mainSignal float64) {
+	levels, amounts := make([]float64, 1+f.layers), make([]float64, len(f.members))
+	for m := range levels {
+		var fitted, perUnit float64
+		for t := range f.steps {
+			j := f.members[m].Index(t)
+			fitted, perUnit = fitted+math.Abs(x[j])*strength[j], perUnit+f.mix(amounts, t, f.shape[t])[m]*strength[j]
+		}
+		if levels[m] = math.Log((fitted + 1e-3*mainSignal) / perUnit); m > 0 && !finite.Is(levels[m]) {
+			levels[m] = levels[f.ratios[m-1].parent]
+		}
+	}
+	for k, r := range f.ratios[:f.layers] {
+		if place := (levels[k+1] - levels[r.parent]) / f.layering; finite.Is(place) {
+			floats.AddConst(place, r.place)
+		}
+	}
 }
 
 // followGuess sets the shape and the heights' ratios at which the family holds its first guess. A tenth of its mean
@@ -122,7 +152,7 @@ func (f *family) mix(amounts []float64, t int, first float64) []float64 {
 	amounts[0] = first
 	for k := range f.ratios {
 		r := &f.ratios[k]
-		if amounts[k+1] = amounts[r.parent] * math.Exp(r.logAt(r.place[t])); r.guessed != nil {
+		if amounts[k+1] = amounts[r.parent] * math.Exp(r.low+r.width()*r.place[t]); r.guessed != nil {
 			amounts[k+1] *= r.guessed[t]
 		}
 	}

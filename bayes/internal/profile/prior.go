@@ -18,10 +18,11 @@ const (
 	leastSpread, mostSpread = 0.5, 2.5
 	// Drift in a step runs from 2% of the spread, a steady release, to all of it, which leaves no memory.
 	leastDrift, mostDrift = 0.02, 1.0
-	// A ratio moves by between 1% and 30% of its range in a step.
+	// A ratio of species moves by between 1% and 30% of its range in a step.
 	leastWander, mostWander = 0.01, 0.3
-	// Neighbouring heights typically differ by between a tenth and a factor of 20.
-	leastLayering, mostLayering = 0.1, 3
+	// Neighbouring heights differ by between a tenth and a factor of 50, and that ratio changes in a step by between 0.5% and all of it.
+	leastLayering, mostLayering         = 0.1, 4
+	leastHeightWander, mostHeightWander = 0.005, 1
 	// The typical level may be a thousand times more or less than that of a rough fit.
 	centreRange = 3.5
 	// A first guess may be twenty times too large or too small. A profile that has one is also expected to be on: it
@@ -140,48 +141,4 @@ func (h *dynamics) drawNext(rng *rand.Rand, from state) state {
 		return h.drawFresh(rng)
 	}
 	return h.drawDrift(rng, from)
-}
-
-// ratio is one member of a family over its parent. Its place in its distribution, from 0 to 1, walks at random and is
-// reflected at the ends. At any one step the ratio of two species is therefore log-uniform in its range, and that of two
-// heights log-logistic.
-type ratio struct {
-	parent    int       // among the family's members
-	low, span float64   // of the logarithm, for species
-	layering  *float64  // the family's, for heights
-	guessed   []float64 // the first guess of two heights' ratio, which multiplies it
-	unlinked  bool      // in time
-	wander    float64   // deviation of a step in the place
-	place     []float64
-}
-
-func (r *ratio) fixed() bool { return r.layering == nil && r.span == 0 }
-
-func (r *ratio) logAt(place float64) float64 {
-	if r.layering != nil {
-		return *r.layering * math.Log(place/(1-place))
-	}
-	return r.low + r.span*place
-}
-
-// shift adds to the logarithm of the ratio at step t, and returns the slope of the new place in the old one.
-func (r *ratio) shift(t int, by float64) float64 {
-	old := r.place[t]
-	if r.layering == nil {
-		r.place[t] += by / r.span
-		return 1
-	}
-	odds := old / (1 - old) * math.Exp(by / *r.layering)
-	r.place[t] = odds / (1 + odds)
-	return r.place[t] * (1 - r.place[t]) / (old * (1 - old))
-}
-
-// logStep is the log density of a step of the walk, less the logarithm of wander and a constant.
-func (r *ratio) logStep(from, to float64) float64 {
-	if r.unlinked {
-		return 0
-	}
-	scale := 0.5 / (r.wander * r.wander)
-	// The paths by way of each end add to the direct one.
-	return logSum(logSum(-(to-from)*(to-from)*scale, -(to+from)*(to+from)*scale), -(2-to-from)*(2-to-from)*scale)
 }

@@ -3,27 +3,9 @@ package profile
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
-
-// logWalks is the log prior of the ratios' steps into and out of [from, to), up to a constant for given wanders.
-func (f *family) logWalks(from, to int) (sum float64) {
-	for k := range f.ratios {
-		sum += f.ratios[k].logWalk(from, to)
-	}
-	return sum
-}
-
-func (r *ratio) logWalk(from, to int) (sum float64) {
-	for _, place := range r.place[from:to] {
-		if !(0 < place && place < 1) {
-			return math.Inf(-1)
-		}
-	}
-	for t := max(from, 1); t < min(to+1, len(r.place)); t++ {
-		sum += r.logStep(r.place[t-1], r.place[t])
-	}
-	return sum
-}
 
 func (c *Chain) moveRatios(f *family) {
 	steps := len(f.steps)
@@ -39,10 +21,11 @@ func (c *Chain) moveRatios(f *family) {
 			}
 		}
 	}
-	for k := range f.ratios {
-		c.renewWander(f, &f.ratios[k])
+	for k := f.layers; k < len(f.ratios); k++ {
+		c.renewWander(f, f.ratios[k:k+1])
 	}
-	if f.ratios[0].layering != nil {
+	if f.layers > 0 && !f.unlinked {
+		c.renewWander(f, f.ratios[:f.layers])
 		c.renewLayering(f)
 	}
 }
@@ -59,7 +42,7 @@ func (c *Chain) rescaleMembers(f *family, from, to int, share float64) {
 	const others = -1
 	for m := range group {
 		switch {
-		case m > 0 && f.ratios[m-1].fixed():
+		case m > 0 && f.ratios[m-1].width() == 0:
 			group[m] = group[f.ratios[m-1].parent]
 		case (m+first)%len(group) < mostRescaled:
 			group[m], count = count, count+1
@@ -81,80 +64,94 @@ func (c *Chain) rescaleMembers(f *family, from, to int, share float64) {
 		g.closeGroup()
 	}
 	r := &f.ratios[c.rng.IntN(len(f.ratios))]
-	if r.fixed() {
+	if r.width() == 0 {
 		return
 	}
-	shifts, logOdds, ok := c.propose(min(0.5, share*2*(r.logAt(0.75)-r.logAt(0.25))), nil)
+	shifts, logOdds, ok := c.propose(min(0.5, share*r.width()), nil)
 	if !ok {
 		return
 	}
 	c.open(f, from, to)
-	logOdds -= f.logWalks(from, to)
+	logOdds -= logWalks(f.ratios, from, to)
 	scale(f.steps[from:to], math.Exp(shifts[group[0]]), shifts[group[0]])
 	for k := range f.ratios {
-		r, slope := &f.ratios[k], 1.0
+		r := &f.ratios[k]
 		for t := from; t < to && group[k+1] != group[r.parent]; t++ {
-			slope *= r.shift(t, shifts[group[k+1]]-shifts[group[r.parent]])
+			r.place[t] += (shifts[group[k+1]] - shifts[group[r.parent]]) / r.width()
 		}
-		logOdds += math.Log(slope)
 	}
-	c.decide(logOdds + f.logWalks(from, to))
+	c.decide(logOdds + logWalks(f.ratios, from, to))
 }
 
-// renewLayering changes how much neighbouring heights differ. It holds their ratios, or else their places.
+func setWander(ratios []ratio, wander float64) {
+	for k := range ratios {
+		ratios[k].wander = wander
+	}
+}
+
+// renewLayering changes how much neighbouring heights differ, and holds their ratios and the size of their steps.
 func (c *Chain) renewLayering(f *family) {
-	old, factor, steps := f.layering, math.Exp(c.rng.NormFloat64()/4), len(f.steps)
-	if old*factor < leastLayering || old*factor > mostLayering {
+	layers, steps := f.ratios[:f.layers], len(f.steps)
+	old, wander, factor := f.layering, layers[0].wander, math.Exp(c.rng.NormFloat64()/math.Sqrt(float64(1+len(layers))))
+	if old*factor < leastLayering || old*factor > mostLayering || wander/factor < leastHeightWander || wander/factor > mostHeightWander {
 		return
 	}
-	c.open(f, 0, steps)
-	logOdds := -f.logWalks(0, steps)
-	f.layering *= factor
-	for k, holdRatios := 0, c.rng.Uint64()&3 != 0; holdRatios && k < len(f.ratios) && f.ratios[k].layering != nil; k++ {
-		r := &f.ratios[k]
-		for t, place := range r.place {
-			logOdds += math.Log(r.shift(t, r.logAt(place)*(1/factor-1)) / factor)
+	logOdds := -logWalks(layers, 0, steps) - float64(len(layers))*math.Log(factor)
+	rescale := func(by float64) {
+		for k := range layers {
+			floats.Scale(by, layers[k].place)
 		}
 	}
-	if !c.decide(logOdds + f.logWalks(0, steps)) {
+	rescale(1 / factor)
+	setWander(layers, wander/factor)
+	if f.layering *= factor; logOdds+logWalks(layers, 0, steps)+c.rng.ExpFloat64() < 0 {
+		rescale(factor)
+		setWander(layers, wander)
 		f.layering = old
 	}
 }
 
-// renewWander changes how far a ratio moves in a step: first with its walk held, then with the walk stretched to match.
-func (c *Chain) renewWander(f *family, r *ratio) {
-	if r.fixed() || r.unlinked {
-		return
-	}
+// renewWander changes how far ratios that share it move in a step: first with their walks held, then with the walks stretched to match.
+func (c *Chain) renewWander(f *family, ratios []ratio) {
+	least, most := ratios[0].wanderRange()
 	steps := len(f.steps)
-	for _, stretchWalk := range [2]bool{false, true} {
-		old, factor := r.wander, math.Exp(c.rng.NormFloat64()/2)
-		if old*factor < leastWander || old*factor > mostWander {
+	for _, stretchWalks := range [2]bool{false, true} {
+		old, factor := ratios[0].wander, math.Exp(c.rng.NormFloat64()/2)
+		if !stretchWalks {
+			factor = math.Pow(factor, min(1, 4/math.Sqrt(float64(len(ratios)*steps))))
+		}
+		if ratios[0].width() == 0 || old*factor < least || old*factor > most {
 			continue
 		}
-		logOdds := -r.logWalk(0, steps)
-		r.wander *= factor
-		if !stretchWalk {
-			if logOdds+r.logWalk(0, steps)-float64(steps-1)*math.Log(factor)+c.rng.ExpFloat64() < 0 {
-				r.wander = old
+		logOdds := -logWalks(ratios, 0, steps)
+		if setWander(ratios, old*factor); !stretchWalks {
+			if logOdds+logWalks(ratios, 0, steps)-float64(len(ratios)*(steps-1))*math.Log(factor)+c.rng.ExpFloat64() < 0 {
+				setWander(ratios, old)
 			}
 			continue
 		}
 		c.open(f, 0, steps)
-		// The walk is held where the release is, or the likelihood would refuse. The Jacobian cancels the density's factor.
-		var pivot, count float64
-		for t, s := range f.steps {
-			weight := 1e-3
-			if s.on() {
-				weight = 1
-			}
-			pivot, count = pivot+weight*r.place[t], count+weight
+		for k := range ratios {
+			stretchWalk(f, ratios[k].place, factor)
 		}
-		for t := range r.place {
-			r.place[t] = pivot/count + factor*(r.place[t]-pivot/count)
+		// The Jacobian cancels the density's factor.
+		if !c.decide(logOdds + logWalks(ratios, 0, steps)) {
+			setWander(ratios, old)
 		}
-		if !c.decide(logOdds + r.logWalk(0, steps)) {
-			r.wander = old
+	}
+}
+
+// stretchWalk holds a walk where the release is, or the likelihood would refuse.
+func stretchWalk(f *family, places []float64, factor float64) {
+	var pivot, count float64
+	for t, s := range f.steps {
+		weight := 1e-3
+		if s.on() {
+			weight = 1
 		}
+		pivot, count = pivot+weight*places[t], count+weight
+	}
+	for t := range places {
+		places[t] = pivot/count + factor*(places[t]-pivot/count)
 	}
 }
