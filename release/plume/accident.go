@@ -49,6 +49,11 @@ func NewAccident(ctx context.Context, seed uint64) (*Accident, error) {
 	}
 	dose.Stations = slices.Concat(named(RandomStations(rng, probes, 15, 130), "Probe %02d"),
 		named(RandomStations(rng, posts, 10, 90), "Post %d"), grid(-24, -138, 6, 30, 27))
+	// The first probes stand in an arc around the plant, as at real ones.
+	const inArc = 6
+	for i := range inArc {
+		dose.Stations[i] = Station{Name: dose.Stations[i].Name, East: 12}.turnedTo(105 + 14*float64(i))
+	}
 
 	a := &Accident{Simulation: Simulation{Unit: "TBq", Lon: dose.Lon, Lat: dose.Lat}}
 	a.Species, a.Ratios = dose.Species(), []retrodict.Ratio{{Numerator: Iodine131.Name, Denominator: Caesium137.Name, Low: 3, High: 10}}
