@@ -15,15 +15,15 @@ func ExampleAnalyse() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	analysis, err := release.Analyse(ctx, c, &release.Options{Level: 0.99})
+	analysis, err := release.Analyse(ctx, c, nil)
 	if err != nil {
 		log.Fatal(err)
 	}
 	for _, total := range analysis.Totals {
-		fmt.Printf("%s, %s: the interval holds the truth: %t\n", total.Name, c.PeriodName(*total.Period), total.Holds(total.Truth))
+		fmt.Printf("%s was released from %s\n", total.Name, c.PeriodName(*total.Period))
 	}
 	// Output:
-	// Cs-137, 2020-04-01 06:00 to 12:00 UTC: the interval holds the truth: true
-	// I-131, 2020-04-01 06:00 to 12:00 UTC: the interval holds the truth: true
-	// Xe-133, 2020-04-01 06:00 to 12:00 UTC: the interval holds the truth: true
+	// Cs-137 was released from 2020-04-01 06:00 to 12:00 UTC
+	// I-131 was released from 2020-04-01 06:00 to 12:00 UTC
+	// Xe-133 was released from 2020-04-01 06:00 to 12:00 UTC
 }

@@ -55,7 +55,9 @@ func TestSumsAlongEachAxis(t *testing.T) {
 func TestNoPeriodWithoutTime(t *testing.T) {
 	c := direct(1, 2, 3, 4)
 	c.Axes = []dataset.Dimension{{Name: "y", Size: 2}, {Name: "x"}}
-	if total := analyse(t, c, sampled(c.Y, c.Y)).Totals[0]; total.Period != nil || total.Start != nil || total.Ongoing || total.Estimate != 10 {
+	result := sampled(c.Y, c.Y)
+	result.Visibility = nil
+	if total := analyse(t, c, result).Totals[0]; total.Period != nil || total.Start != nil || total.Ongoing || total.Estimate != 10 {
 		t.Errorf("the total is %+v", total)
 	}
 }
@@ -79,6 +81,7 @@ func TestStartEndAndOngoing(t *testing.T) {
 		"rarely still on":       {sampled(ended, ended, ended, ended, ended, late), period{2, 2}, period{3, 5}, false},
 		"often still on":        {sampled(ended, ended, late), period{2, 2}, period{3, 6}, true},
 		"a faint, certain leak": {sampled(faint, faint), period{2, 2}, period{3, 6}, true},
+		"a blip after a pause":  {sampled(early, []float64{20, 20, 0, 0, 0, 2.1, 0}), period{0, 1}, period{1, 2}, false},
 		"a faint chance":        {sampled(ended, faint), period{2, 2}, period{3, 3}, false},
 	} {
 		timed := direct(ended...)

@@ -43,7 +43,7 @@ type timing struct {
 	// edges are the first and the last seen step.
 	edges       [2]int
 	first, last []float64
-	// atEdge holds the release in each of edges, and on counts the draws in which it is more than a tail of the mean rate.
+	// atEdge holds the release in each of edges, and on counts the draws in which it lasts until there, at over a tenth of its mean rate.
 	atEdge [2][]float64
 	on     [2]int
 }
@@ -57,7 +57,10 @@ func (t *timing) add(profile []float64) {
 	rate := floats.Sum(profile[p.First:p.Last+1]) / float64(p.Last-p.First+1)
 	for k, step := range t.edges {
 		t.atEdge[k] = append(t.atEdge[k], profile[step])
-		if profile[step] > 2*PeriodTail*rate {
+		// The edge is barely seen, and a draw may do anything there. So the way to it from the period must be on as well.
+		nearest := min(max(step, p.First), p.Last)
+		way := slices.Clone(profile[min(step, nearest) : max(step, nearest)+1])
+		if min(profile[step], order.Quantile(way, 0.5)) > 2*PeriodTail*rate {
 			t.on[k]++
 		}
 	}
