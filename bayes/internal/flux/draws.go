@@ -59,13 +59,13 @@ func (f *fit) sample(ctx context.Context, progress func(done float64)) (*sample,
 		return nil, errBrokeDown
 	}
 	s.draws = dense.View(DrawCount, n, memory.Zeros[float64](DrawCount*n))
-	failures, work := make([]error, stratumCount), make([]*gaussian, parallel.Workers())
-	work[0] = f.work
+	failures, work := make([]error, stratumCount), make([]factored, parallel.Workers())
+	work[0].gaussian = f.work
 	parallel.For(stratumCount, func(worker, k int) {
-		if work[worker] == nil {
-			work[worker] = newGaussian(ctx, len(f.w))
+		if work[worker].gaussian == nil {
+			work[worker].gaussian = newGaussian(ctx, len(f.w))
 		}
-		t := stratum{fit: f, sample: s, number: k, gaussian: work[worker], rng: f.random(drawStream + uint64(k))}
+		t := stratum{fit: f, sample: s, number: k, gaussian: &work[worker], rng: f.random(drawStream + uint64(k))}
 		if failures[k] = t.drawPatches(ctx, survey.pull, overlap); failures[k] == nil {
 			failures[k] = t.drawCells(ctx)
 		}
@@ -76,12 +76,45 @@ func (f *fit) sample(ctx context.Context, progress func(done float64)) (*sample,
 	return s, cmp.Or(failures...)
 }
 
+// factored is what the draws need of the linearised posterior. Its scratch holds the covariance.
+type factored struct {
+	*gaussian
+	setting        setting
+	root           dense.Matrix // the covariance is rootᵀ·root
+	step, variance []float64    // step leads from w to the mean
+}
+
+// prepare has nothing to do for the setting of its last call, which neighbouring strata often share.
+func (g *factored) prepare(ctx context.Context, f *fit, s setting, pull []float64) error {
+	size := len(pull)
+	if g.step == nil {
+		g.root = dense.New(size, size)
+	} else if g.setting == s {
+		return nil
+	}
+	if err := f.setPrior(g.gaussian, s); err != nil {
+		return err
+	}
+	if err := f.linearise(ctx, g.gaussian); err != nil {
+		return err
+	}
+	g.setting, g.variance = s, make([]float64, size)
+	g.step, _ = f.newton(g.gaussian, pull)
+	g.factor.InverseFactor(g.root)
+	g.factor.Invert()
+	g.posterior.Store(g.scratch)
+	for a := range size {
+		g.variance[a] = g.scratch.At(a, a)
+	}
+	return nil
+}
+
 // stratum makes the draws of one setting.
 type stratum struct {
 	fit      *fit
 	sample   *sample
 	number   int
-	gaussian *gaussian
+	gaussian *factored
 	rng      *rand.Rand
 
 	// The patches' field has this mean, and these deviations, one pair a row. amounts has a row for each draw.
@@ -99,28 +132,17 @@ func (t *stratum) draw(i int) int { return i*stratumCount + t.number }
 func (t *stratum) drawPatches(ctx context.Context, pull []float64, overlap dense.Matrix) error {
 	const corrections, negligible = 4, 1e-3
 	f, g, size := t.fit, t.gaussian, len(t.fit.w)
-	if err := f.setPrior(g, t.setting()); err != nil {
+	if err := g.prepare(ctx, f, t.setting(), pull); err != nil {
 		return err
 	}
-	if err := f.linearise(ctx, g); err != nil {
-		return err
-	}
-	step, _ := f.newton(g, pull)
-	root, variance := g.scratch, make([]float64, size) // the covariance is rootᵀ·root
-	g.factor.InverseFactor(root)
-	for a := range size {
-		dense.AddSquares(variance, 1, root.Row(a))
-	}
+	step, variance, covariance := g.step, g.variance, g.scratch
 	noise := dense.New(pairCount, size)
 	for k := range noise.Data {
 		noise.Data[k] = t.rng.NormFloat64()
 	}
 	var product dense.Multiplier
 	t.deviations = dense.New(pairCount, size)
-	product.MulAdd(t.deviations, 1, noise, dense.Plain, root, dense.Plain)
-	g.factor.Invert()
-	covariance := g.scratch
-	g.posterior.Store(covariance)
+	product.MulAdd(t.deviations, 1, noise, dense.Plain, g.root, dense.Plain)
 
 	// Changes are from w, and for logarithms in shares of the amount.
 	linear := dense.New(2*pairCount, size)

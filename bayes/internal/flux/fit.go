@@ -25,6 +25,8 @@ type fit struct {
 	known  []float64
 	// w holds each unknown's mean amount, or its logarithm. That exceeds the field's mean by offset.
 	w, offset []float64
+	// resolved is the degrees of freedom for signal: how many independent quantities of the field the readings determine.
+	resolved float64
 
 	// white is the whitened design, and gram its Gram matrix.
 	white, gram  dense.Matrix
@@ -258,7 +260,12 @@ func amountAfter(change float64) float64 {
 // spread updates, from the factored work, what hangs on the posterior's variances: the offsets and the variances of the terms.
 func (f *fit) spread() {
 	f.work.factor.Invert()
-	c := f.correlations[f.setting.lengths]
+	c, covariance := f.correlations[f.setting.lengths], f.work.scratch
+	f.work.posterior.Store(covariance)
+	f.resolved = 0
+	for a := range f.patches {
+		f.resolved += 1 - dense.Dot(covariance.Row(a), f.work.prior.Row(a))
+	}
 	for a := range f.logarithmic {
 		f.offset[a] = (f.work.posterior.At(a, a) - square(f.setting.sd())*c.diagonal[a]) / 2
 	}

@@ -5,7 +5,7 @@
 // The field u is normal, with a common level and exponential correlations whose size and lengths are learned.
 //
 // The readings resolve far less than a large map holds. So the cells are gathered into patches, small where the signal
-// comes from and large elsewhere, whose number follows that of the readings. The fit works on the patches, and the draws
+// comes from and large elsewhere, whose number follows what the readings resolve. The fit works on the patches, and the draws
 // get their detail within each from the prior. No matrix has a row and a column for each cell. docs/maps.md has the model.
 package flux
 
@@ -65,8 +65,13 @@ func Estimate(ctx context.Context, p *retrodict.Problem, settings retrodict.Sett
 	}
 	var f *fit
 	var converged bool
-	patches := patchCount(p.Dims())
-	for stage, count := range []int{patches / coarser, patches} {
+	readings, cells := p.Dims()
+	for stage := range 2 {
+		// Until a fit has shown how many quantities the readings resolve, a fifth of their number is a generous guess.
+		count := patchCount(float64(readings)/5, readings, cells) / coarser
+		if f != nil {
+			count = patchCount(f.resolved, readings, cells)
+		}
 		rounds := limit * (stage + 1) / 2
 		if rounds == 0 {
 			continue
@@ -88,11 +93,11 @@ func Estimate(ctx context.Context, p *retrodict.Problem, settings retrodict.Sett
 	return result, nil
 }
 
-// patchCount keeps the patches above what the readings can resolve, as far as their cube and their product with the readings allow.
+// patchCount keeps the patches well above what the readings resolve, as far as their cube and their product with the readings allow.
 // A large map gets more, since their cost is then small beside that of its draws.
-func patchCount(readings, cells int) int {
+func patchCount(resolved float64, readings, cells int) int {
 	const fewest, most, mostEntries = 192, 2048, 1 << 27
-	return max(fewest, min(max(readings*3/2, 6*int(math.Sqrt(float64(cells)))), most, mostEntries/readings))
+	return max(fewest, min(int(max(8*resolved, 5*math.Sqrt(float64(cells)))), most, mostEntries/readings))
 }
 
 func newModel(ctx context.Context, p *retrodict.Problem, seed uint64) (m *model, err error) {

@@ -83,9 +83,53 @@ func TestPrecisionOfSingleCells(t *testing.T) {
 		}
 		return v
 	}, covariance)
-	want, _ := mat.LogDet(covariance)
-	if err := covariance.Inverse(covariance); err != nil || !mat.EqualApprox(covariance, mat.NewDense(n, n, precision.Data), 1e-8) || math.Abs(logDet+want) > 1e-8 {
-		t.Errorf("the precision is not the inverse, or its log-determinant %g is not %g", logDet, -want)
+	inverse := mat.NewDense(n, n, precision.Data)
+	want, _ := mat.LogDet(inverse)
+	if err := inverse.Inverse(inverse); err != nil || !mat.EqualApprox(covariance, inverse, 0.005) || math.Abs(logDet-want) > 1e-8 {
+		t.Errorf("the precision is not the inverse, or its log-determinant %g is not %g", logDet, want)
+	}
+}
+
+// Kriging multiplies a pattern by its true variance over the one that the patches' correlation gives it, so that must stay near 1.
+func TestCorrelationOfLargePatches(t *testing.T) {
+	const side, steps = 14, 6
+	g := newGrid(retrodict.Unknowns{Axes: []dataset.Dimension{{Name: dataset.Time, Size: steps}, {Name: dataset.Y, Size: side}, {Name: dataset.X, Size: side}}})
+	n, rng := g.size(), rand.New(rand.NewPCG(1, 1))
+	for _, roughness := range []float64{0, 2} {
+		class, weight := make([]int, n), make([]float64, n)
+		for cell := range weight {
+			class[cell], weight[cell] = rng.IntN(4)/3, math.Exp(roughness*rng.NormFloat64())/float64(1+cell%side)
+		}
+		parts := newPartition(&g, class, weight, 0.5, 40)
+		for _, l := range []lengths{{-2, -1}, {0, 0}, {2, -1}, {2, 3}} {
+			c, err := newCorrelation(&g, parts.patches, l)
+			if err != nil {
+				t.Fatal(err)
+			}
+			r, f := len(parts.patches), newField(&g, l)
+			exact, spike, smooth, column := mat.NewDense(r, r, nil), make([]float32, n), make([]float32, n), make([]float64, n)
+			for a, p := range parts.patches {
+				clear(spike)
+				for _, cell := range p.cells {
+					spike[cell] = float32(parts.share[cell])
+				}
+				f.correlate(smooth, spike)
+				for cell, v := range smooth {
+					column[cell] = float64(v)
+				}
+				parts.average(exact.RawRowView(a), column)
+			}
+			exact.Mul(exact, mat.NewDense(r, r, c.inverse.Data))
+			var eigen mat.Eigen
+			eigen.Factorize(exact, mat.EigenNone)
+			var ratios []float64
+			for _, v := range eigen.Values(nil) {
+				ratios = append(ratios, real(v))
+			}
+			if slices.Sort(ratios); ratios[r-1] > 2+1.5*roughness || math.Abs(ratios[r/2]-1) > 0.3 {
+				t.Errorf("roughness %g, lengths %v: the ratios of the variances are %.2f, %.2f and %.2f", roughness, l, ratios[0], ratios[r/2], ratios[r-1])
+			}
+		}
 	}
 }
 

@@ -12,6 +12,8 @@ type patch struct {
 	// weight is the sum of the cells' weights; centre and variance are those of their places under these weights.
 	weight           float64
 	centre, variance point
+	// concentration is the sum of the squares of the cells' shares in the weight.
+	concentration float64
 	// loss is what averaging over the patch leaves out of the signal, and widest the axis along which most is lost.
 	loss   float64
 	widest int
@@ -87,6 +89,7 @@ func newPartition(g *grid, class []int, weight []float64, stepLength float64, co
 	for a, p := range result.patches {
 		for _, cell := range p.cells {
 			result.of[cell], result.share[cell] = a, weight[cell]/p.weight
+			result.patches[a].concentration += square(result.share[cell])
 		}
 	}
 	return result

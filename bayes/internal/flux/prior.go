@@ -51,32 +51,59 @@ type correlation struct {
 	logDet   float64
 }
 
-// newCorrelation takes two patches to be as correlated as two cells at the root mean square of their cells' distances.
-// That is positive definite, since an exponential is a mixture of Gaussians.
+// mixture is exp(−distance/length) as a sum of terms weight·exp(−rate·distance²), whose means over normal clouds have a closed form.
+type mixture []struct{ weight, rate float64 }
+
+// newMixture is right to about 0.003 for distances from finest on. It is the trapezoid rule, in log t, for e^(−r) = ∫ e^(−r²t − 1/4t) / 2√(πt³) dt.
+func newMixture(length, finest float64) (m mixture) {
+	const first, step, sharpest = 0.06, 4, 4
+	rest := 1.0
+	for t := first; t < sharpest*square(length/finest); t *= step {
+		weight := math.Log(step) * math.Exp(-1/(4*t)) / (2 * math.Sqrt(math.Pi*t))
+		m, rest = append(m, mixture{{weight, t / square(length)}}...), rest-weight
+	}
+	return append(m, mixture{{max(0, rest), sharpest / square(finest)}}...)
+}
+
+// mean is that over differences which are normal, with these means and variances along two axes.
+func (m mixture) mean(x, y, xVariance, yVariance float64) (sum float64) {
+	const negligible = 16
+	for _, term := range m {
+		wide, high := 1+2*term.rate*xVariance, 1+2*term.rate*yVariance
+		shrink := 1 / (wide * high)
+		exponent := term.rate * (x*x*high + y*y*wide) * shrink
+		if exponent > negligible {
+			break
+		}
+		sum += term.weight * math.Sqrt(shrink) * quickExp(-exponent)
+	}
+	return sum
+}
+
+// newCorrelation takes each patch as a normal cloud with its centre and variances.
 func newCorrelation(g *grid, patches []patch, l lengths) (*correlation, error) {
-	// Within a patch, the mean distance is this share of the root mean square. It leaves each patch a variance of its own.
-	const meanDistance = 0.8
-	r, length, duration := len(patches), l.length(g), l.duration(g)
+	const lumpiness = 0.25
+	r, space, time := len(patches), newMixture(l.length(g), min(1, g.aspect)), newMixture(l.duration(g), 1)
 	c := &correlation{inverse: dense.New(r, r), diagonal: make([]float64, r)}
-	parallel.Ranges(r, 64, func(_, from, to int) {
+	parallel.Ranges(r, 32, func(_, from, to int) {
 		for a := from; a < to; a++ {
 			p, row := &patches[a], c.inverse.Row(a)
 			for b := a; b < r; b++ {
-				q, shorten := &patches[b], 1.0
+				q := &patches[b]
 				if p.class/2 != q.class/2 {
 					continue
 				}
-				if a == b {
-					shorten = meanDistance
+				var apart, variance point
+				for axis := range apart {
+					apart[axis], variance[axis] = p.centre[axis]-q.centre[axis], p.variance[axis]+q.variance[axis]
 				}
-				apart := func(axis int) float64 {
-					return square(p.centre[axis]-q.centre[axis]) + p.variance[axis] + q.variance[axis]
-				}
-				row[b] = math.Exp(-shorten * math.Sqrt(apart(eastAxis)+apart(northAxis)) / length)
+				row[b] = space.mean(apart[eastAxis], apart[northAxis], variance[eastAxis], variance[northAxis])
 				if g.steps > 1 {
-					row[b] *= steadyShare + (1-steadyShare)*math.Exp(-shorten*math.Sqrt(apart(timeAxis))/duration)
+					row[b] *= steadyShare + (1-steadyShare)*time.mean(apart[timeAxis], 0, variance[timeAxis], 0)
 				}
 			}
+			// Cells are lumpier than a cloud, the more so the fewer of them carry the weight. That also tells apart patches whose clouds are the same.
+			row[a] += lumpiness * math.Sqrt(p.concentration) * max(0, 1-row[a])
 			c.diagonal[a] = row[a]
 		}
 	})

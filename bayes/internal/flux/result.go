@@ -130,7 +130,7 @@ func (f *fit) learned(s *sample) map[string]float64 {
 		duration *= math.Pow(at.duration(&f.grid), 1.0/stratumCount)
 	}
 	learned := map[string]float64{
-		"factor_sd": sd, "length_cells": length, "patches": float64(len(f.patches)), "point_sources": float64(len(f.sources.current)),
+		"factor_sd": sd, "length_cells": length, "patches": float64(len(f.patches)), "resolved": f.resolved, "point_sources": float64(len(f.sources.current)),
 		"noise_sd": f.errors.kinds[0].floor(), "transport_error": f.errors.kinds[0].relative(), "common_error": f.errors.common(),
 	}
 	if f.grid.kilometres > 0 {

@@ -42,11 +42,12 @@ func (s *survey) score(at setting) float64 {
 	return s.scores[at]
 }
 
-// around returns the neighbours of a setting. The readings fix sd²/length far better than either, so they include steps along that ridge.
+// around returns the neighbours of a setting. The readings fix sd²/length far better than either or, for lengths that they
+// cannot resolve, sd·length. So they include steps along both ridges.
 func around(at setting) []setting {
 	var neighbours []setting
 	for _, sign := range []int{1, -1} {
-		for _, step := range []setting{{1, lengths{}}, {1, lengths{space: 1}}, {0, lengths{time: 1}}} {
+		for _, step := range []setting{{1, lengths{}}, {1, lengths{space: 1}}, {-2, lengths{space: 1}}, {0, lengths{time: 1}}} {
 			neighbours = append(neighbours, setting{at.size + sign*step.size, lengths{at.space + sign*step.space, at.time + sign*step.time}})
 		}
 	}
