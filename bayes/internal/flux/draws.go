@@ -43,7 +43,7 @@ func (f *fit) sample(ctx context.Context, progress func(done float64)) (*sample,
 			return nil, err
 		}
 		var err error
-		if s.sources, err = f.sampleSources(ctx, DrawCount); err != nil {
+		if s.sources, err = f.sampleSources(ctx, DrawCount, 1); err != nil {
 			return nil, err
 		}
 		if err := f.solve(ctx); err != nil {

@@ -155,7 +155,7 @@ func (f *fit) learn(ctx context.Context, limit int, tolerance float64, progress 
 	f.errors.approximate(signal, whole)
 	for round := 0; len(f.changes) < limit; round++ {
 		before, deviation, sourceCount := whole, slices.Clone(f.errors.deviation), len(f.sources.current)
-		if err := f.round(ctx); err != nil {
+		if err := f.round(ctx, round); err != nil {
 			return false, err
 		}
 		signal, whole = f.modelled()
@@ -173,8 +173,9 @@ func (f *fit) learn(ctx context.Context, limit int, tolerance float64, progress 
 	return false, nil
 }
 
-func (f *fit) round(ctx context.Context) error {
-	const sourceDraws = 64
+func (f *fit) round(ctx context.Context, number int) error {
+	// Doubtful sources wander from round to round. After the first few, their signal is therefore the mean over the rounds.
+	const sourceDraws, unsettled = 64, 3
 	f.weigh(ctx)
 	if err := f.solve(ctx); err != nil {
 		return err
@@ -183,7 +184,7 @@ func (f *fit) round(ctx context.Context) error {
 		return err
 	}
 	known := len(f.sources.current)
-	if _, err := f.sampleSources(ctx, sourceDraws); err != nil {
+	if _, err := f.sampleSources(ctx, sourceDraws, 1/float64(max(1, number-unsettled))); err != nil {
 		return err
 	}
 	// A field that grew first would take up the sources that are not yet found, and hide them for good.

@@ -80,8 +80,8 @@ func (f *fit) overlap() (white, overlap dense.Matrix) {
 	return white, overlap
 }
 
-// sampleSources returns so many draws of the sources, and moves their signal to the draws' mean. The work must hold the prior.
-func (f *fit) sampleSources(ctx context.Context, count int) ([][]source, error) {
+// sampleSources returns so many draws of the sources, and moves their signal by the share gain toward the draws' mean. The work must hold the prior.
+func (f *fit) sampleSources(ctx context.Context, count int, gain float64) ([][]source, error) {
 	s, k := &f.sources, len(f.sources.candidates)
 	draws := make([][]source, count)
 	if k == 0 {
@@ -111,13 +111,13 @@ func (f *fit) sampleSources(ctx context.Context, count int) ([][]source, error) 
 		dense.Axpy(c.slope, flux, c.precision.Row(j))
 	}
 	s.current = c.settle(s.current)
-	clear(s.mean)
+	floats.Scale(1-gain, s.mean)
 	for i := range draws {
 		c.sweep(s.current)
 		for _, drawn := range s.current {
 			if drawn.flux > 0 {
 				draws[i] = append(draws[i], drawn)
-				s.mean[drawn.candidate] += drawn.flux / float64(count)
+				s.mean[drawn.candidate] += gain * drawn.flux / float64(count)
 			}
 		}
 	}
