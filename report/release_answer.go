@@ -255,7 +255,7 @@ func (r Release) unseenCaution() string {
 			where = "from " + joined(", and from ", names...)
 		}
 	}
-	return "A release would have gone unnoticed " + where + ". More may have come out than the figures show."
+	return "The readings cannot see a release " + where + ". The totals may be too low for that reason."
 }
 
 // signature is the place to sign a report that has a heading of its own.

@@ -187,6 +187,9 @@ func (o outlook) cards() page.Cards {
 	cards := page.Cards{{Label: joined(": ", "Highest forecast", o.name()), Value: m.figure(f.Estimate[top.peak]), Unit: m.unit, Notes: []string{
 		o.intervalName() + ": " + m.bounds(o.forecastAt(top.peak)), joined(", ", "At "+o.placeName(top), o.when(top.peak)),
 	}}}
+	if f.Unseen[top.peak] {
+		cards[0].Notes = append(cards[0].Notes, "It depends on what has not been seen")
+	}
 	if !o.limited() {
 		return cards
 	}
@@ -281,7 +284,7 @@ func (r Release) nextTable(most int) page.Table {
 	table := page.Table{Header: []string{"measure next at", "narrows the totals by"}}
 	if r.Forecast != nil {
 		for _, next := range r.Forecast.NextStations[:min(len(r.Forecast.NextStations), most)] {
-			table.Rows = append(table.Rows, []string{next.Station, chance(next.Narrowing)})
+			table.Rows = append(table.Rows, []string{next.Station, fmt.Sprintf("%.1f%%", 100*next.Narrowing)})
 		}
 	}
 	return table

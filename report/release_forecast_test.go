@@ -48,7 +48,7 @@ func TestAForecastOnAGridIsAMap(t *testing.T) {
 			t.Errorf("cell %d shows %g", k, r.Forecast.Estimate[cell.peak])
 		}
 	}
-	shows(t, written(t, r.WriteHTML), "<image", "chance of passing 10 nSv/h", "66%", "More likely than not at 9 of 21 places", `Žďár&#34; \*`, "1.50 or more", "most is Brno, with 40%", `1\. Linz<td[^>]*>25%`)
+	shows(t, written(t, r.WriteHTML), "<image", "chance of passing 10 nSv/h", "66%", "More likely than not at 9 of 21 places", `Žďár&#34; \*`, "1.50 or more", "most is Brno, with 40%", `1\. Linz<td[^>]*>25\.0%`)
 	if grid, _ := gridded(t, 20, 1).outlooks()[0].split(); grid != nil {
 		t.Error("a line of places is taken for a grid")
 	}

@@ -111,7 +111,7 @@ func (r Release) fluxMaps() (blocks []page.Block) {
 		changeScale := changeScale(c.Unit, c.AllowNegative, changes...)
 		show("Change from the first guess", "Red cells emit more than was guessed, and blue cells less.", changes[0], changeScale)
 		show("How much the readings narrowed it", "Where this is near 0, the estimate only repeats what was assumed.",
-			narrowing(field(r.Result.Spread), field(r.Result.PriorSpread)), page.Scale{Label: "share of the uncertainty removed", Percent: true})
+			narrowing(field(r.Result.Spread), field(r.Result.PriorSpread), guess), page.Scale{Label: "share of the uncertainty removed", Percent: true})
 		show("Truth", "", truth, scale)
 		show("The true change", "", changes[1], changeScale)
 		blocks = append(blocks, shown)
@@ -184,9 +184,13 @@ func changeScale(unit string, signed bool, changes ...[]float64) page.Scale {
 	return page.Scale{Label: "times the first guess", Diverging: true, Log: true, Min: 1 / reach, Max: reach}
 }
 
-func narrowing(after, before []float64) (narrowed []float64) {
+// narrowing is NaN, and so stays clear, where the guess is.
+func narrowing(after, before, guess []float64) (narrowed []float64) {
 	for i := range min(len(after), len(before)) {
 		narrowed = append(narrowed, max(0, 1-after[i]/before[i]))
+		if math.IsNaN(entry(guess, i)) {
+			narrowed[i] = math.NaN()
+		}
 	}
 	return narrowed
 }
