@@ -11,7 +11,7 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 )
 
-// Eruption simulates fine ash that a volcano puts into six layers over twelve hours, in Tg, and three satellite pictures of
+// Eruption simulates fine ash that a volcano puts into six layers over twelve hours, in Gg, and three satellite pictures of
 // its load, in g/m². The wind turns and strengthens with height, and that alone tells the layers apart.
 func Eruption(ctx context.Context, seed uint64) (*Simulation, error) {
 	const layers, layerMetres, steps, hours, hoursBetweenPictures = 6, 2000, 12, 18, 6
@@ -24,7 +24,7 @@ func Eruption(ctx context.Context, seed uint64) (*Simulation, error) {
 	for row := hoursBetweenPictures - 1; row < len(ash.Stations)*hours; row += hoursBetweenPictures {
 		pictured = append(pictured, row)
 	}
-	s := &Simulation{Unit: "Tg", Lon: ash.Lon, Lat: ash.Lat}
+	s := &Simulation{Unit: "Gg", Lon: ash.Lon, Lat: ash.Lat}
 	heights := dataset.Dimension{Name: dataset.Height, Unit: "m"}
 	matrices := [2]*mat.Dense{mat.NewDense(len(pictured), layers*steps, nil), mat.NewDense(len(pictured), layers*steps, nil)}
 	wind := RandomWeather(rng)
@@ -36,6 +36,8 @@ func Eruption(ctx context.Context, seed uint64) (*Simulation, error) {
 			if err != nil {
 				return nil, err
 			}
+			// The model releases 10¹² units, which is a thousand Gg.
+			loads.Scale(1e-3, loads)
 			for i, row := range pictured {
 				copy(matrices[k].RawRowView(i)[layer*steps:], loads.RawRowView(row))
 			}
@@ -45,7 +47,7 @@ func Eruption(ctx context.Context, seed uint64) (*Simulation, error) {
 			phase := func(size, hour, halfLength, middleLayer float64) float64 {
 				return size * max(0, 1-math.Pow((float64(step)-hour)/halfLength, 2)) * max(0, 1-math.Pow((float64(layer)-middleLayer)/1.6, 2))
 			}
-			s.Truth = append(s.Truth, phase(0.03, 2.5, 2, 3.8)+phase(0.012, 7.5, 2.4, 1.3))
+			s.Truth = append(s.Truth, phase(30, 2.5, 2, 3.8)+phase(12, 7.5, 2.4, 1.3))
 		}
 	}
 	s.M, s.Axes, s.Details = matrices[0], []dataset.Dimension{heights, ash.timeAxis()}, ash.Details().Select(pictured)
