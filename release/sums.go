@@ -28,6 +28,8 @@ type PartialSum struct {
 	Interval
 	// Unseen says that the readings see none of its unknowns, so that its interval has no upper end.
 	Unseen bool
+	// UnseenShare is the share of its unknowns that are unseen. The interval bounds only the others.
+	UnseenShare float64
 	// Truth and FirstGuess are their sums over the same unknowns, or NaN.
 	Truth, FirstGuess float64
 }
@@ -61,14 +63,18 @@ func (a *Analysis) sumsOf(groups []group) (sums []PartialSum) {
 	weights, unseen := make([]float64, len(speciesOf)), a.unseen()
 	for species, total := range a.Totals {
 		for _, g := range groups {
-			sum, empty := PartialSum{Label: g.label, Species: total.Name, Position: g.position, Unseen: true}, true
+			var all, hidden float64
 			clear(weights)
 			for _, s := range g.terms {
-				if speciesOf[s.column] == species {
-					weights[s.column], empty, sum.Unseen = s.weight, false, sum.Unseen && unseen[s.column]
+				if speciesOf[s.column] != species {
+					continue
+				}
+				if weights[s.column], all = s.weight, all+s.weight; unseen[s.column] {
+					hidden += s.weight
 				}
 			}
-			if !empty {
+			if all > 0 {
+				sum := PartialSum{Label: g.label, Species: total.Name, Position: g.position, Unseen: hidden == all, UnseenShare: hidden / all}
 				sum.Interval, sum.Truth, sum.FirstGuess = a.Interval(weights), weigh(weights, a.Case.Truth), weigh(weights, a.Case.FirstGuess)
 				sums = append(sums, sum)
 			}

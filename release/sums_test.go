@@ -39,7 +39,7 @@ func TestSumsAlongEachAxis(t *testing.T) {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	if total := a.Totals[0]; !slices.Equal(total.Unseen, []int{0}) || total.UnseenAmount != 10 || !a.Sums.Day[0].Unseen {
+	if total := a.Totals[0]; !slices.Equal(total.Unseen, []int{0}) || total.UnseenAmount != 10 || !a.Sums.Day[0].Unseen || a.Sums.Height[1].UnseenShare != 1.0/3 {
 		t.Errorf("the total is %+v", total)
 	}
 	for _, call := range []struct {
