@@ -17,12 +17,15 @@ import (
 	"github.com/retrodict/retrodict/bayes"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/deblur"
+	"github.com/retrodict/retrodict/forecast"
 	"github.com/retrodict/retrodict/format"
 	"github.com/retrodict/retrodict/internal/kernel/fft"
 	"github.com/retrodict/retrodict/linop"
+	"github.com/retrodict/retrodict/locate"
 	"github.com/retrodict/retrodict/penalty"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/tomo"
+	"github.com/retrodict/retrodict/transport"
 )
 
 func must[T any](value T, err error) T {
@@ -55,7 +58,11 @@ func prepare(ctx context.Context, task, variant string, inputs []string) func() 
 		return solver(ctx, variant, must(release.Load(ctx, release.Files{Matrix: inputs[0], Measurements: inputs[1]})).Problem)
 	case "forecast":
 		c := must(release.Load(ctx, release.Files{Matrix: inputs[0], Measurements: inputs[1]}))
-		return func() { must(release.Analyse(ctx, c, nil)) }
+		return func() { must(forecast.Make(ctx, must(release.Analyse(ctx, c, nil)))) }
+	case "locate":
+		at := must(format.ReadMeasurements(ctx, inputs[0]))
+		fields := must(transport.Load(ctx, inputs[1:], at, transport.Options{}))
+		return func() { must(locate.Locate(ctx, fields, nil)) }
 	case "map":
 		axes := must(dataset.ParseAxes(strings.Split(variant, ",")))
 		c := must(release.Load(ctx, release.Files{Matrix: inputs[0], Measurements: inputs[1], FirstGuess: inputs[2], Axes: axes}))

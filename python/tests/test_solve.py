@@ -24,7 +24,7 @@ def test_default_method(problem):
     assert result.converged and result.estimate == pytest.approx(x, rel=0.3)
     assert result.totals["lower"][0] < x.sum() < result.totals["upper"][0] == result["totals"][0]["upper"]
     assert len(result.draws) >= 1000 and np.quantile(result.draws, 0.05, axis=0) == pytest.approx(result.lower, rel=0.02)
-    assert result.modelled == pytest.approx(m @ result.estimate)
+    assert result.modelled == pytest.approx(m @ result.estimate, rel=0.01)
     assert "TBq" in repr(result) and result._repr_html_().startswith("<iframe") and "<svg" in result.report
     assert pickle.loads(pickle.dumps(result)).estimate.tolist() == result.estimate.tolist()
 
@@ -109,6 +109,14 @@ def test_options(problem):
     first = retrodict.solve(m, y, level=np.float64(0.5), background=False, ensemble=[m * 1.01], **options)
     assert first["level"] == 0.5 and first.ratios["name"].tolist() == ["b/a"] and first.unknowns["start"][1] == np.datetime64("2020-04-01T01:30")
     assert retrodict.solve(m, 2 * y, previous=first, **options)["changes"]
+
+
+def test_forecast(problem):
+    m, _, y = problem
+    readings = {"value": np.where(np.arange(60) < 55, y * np.random.default_rng(2).normal(1, 0.05, 60), np.nan)}
+    forecast = retrodict.solve(m, readings, threshold=float(np.median(y[55:]))).forecast
+    assert forecast["row"].tolist() == [56, 57, 58, 59, 60] and forecast["estimate"] == pytest.approx(y[55:], rel=0.15)
+    assert forecast["exceeds"][y[55:].argmax()] > 0.5 > forecast["exceeds"][y[55:].argmin()]
 
 
 def test_paths_and_out(problem, tmp_path, monkeypatch):

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/kernel/dense"
@@ -25,6 +26,8 @@ const (
 // kind holds the errors of the readings that measured the same thing.
 type kind struct {
 	rows []int
+	// suffix tells its learned values from those of other kinds.
+	suffix string
 	// zero is where the readings start from, with a background, and scale how far a large one lies from there.
 	zero, scale float64
 	// sizes are the logarithms of the floor, over scale, and of the share of the signal.
@@ -62,7 +65,9 @@ func newErrorModel(p *retrodict.Problem) *errorModel {
 		}
 	}
 	for k := range e.kinds {
-		e.kinds[k].measure(e.value, e.sigma, p.Background)
+		if e.kinds[k].measure(e.value, e.sigma, p.Background); len(kinds) > 1 {
+			e.kinds[k].suffix = " " + cmp.Or(strings.Join(strings.Fields(kinds[k].Medium+" "+kinds[k].Species+" "+kinds[k].Unit), " "), "other")
+		}
 	}
 	e.shared = newSharedErrors(d, kindOf, e.side)
 	return e

@@ -165,7 +165,7 @@ func TestSpeciesAndKindsStayApart(t *testing.T) {
 			t.Errorf("a species has %.2f of its total", ratio)
 		}
 	}
-	if share := r.Learned["transport_error"]; share > 0.06 {
+	if share := r.Learned["transport_error common"]; share > 0.06 || share < 0.01 {
 		t.Errorf("the first kind's error of 3%% was taken for %.0f%%", 100*share)
 	}
 }

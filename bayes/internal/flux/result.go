@@ -121,7 +121,7 @@ func (f *fit) background() []float64 {
 	return background
 }
 
-// learned gives the geometric means of the settings, and the errors of the first kind of reading.
+// learned gives the geometric means of the settings, and the errors of each kind of reading.
 func (f *fit) learned(s *sample) map[string]float64 {
 	sd, length, duration := 1.0, 1.0, 1.0
 	for _, at := range s.strata {
@@ -131,7 +131,10 @@ func (f *fit) learned(s *sample) map[string]float64 {
 	}
 	learned := map[string]float64{
 		"factor_sd": sd, "length_cells": length, "patches": float64(len(f.patches)), "resolved": f.resolved, "point_sources": float64(len(f.sources.current)),
-		"noise_sd": f.errors.kinds[0].floor(), "transport_error": f.errors.kinds[0].relative(), "common_error": f.errors.common(),
+		"common_error": f.errors.common(),
+	}
+	for _, k := range f.errors.kinds {
+		learned["noise_sd"+k.suffix], learned["transport_error"+k.suffix] = k.floor(), k.relative()
 	}
 	if f.grid.kilometres > 0 {
 		learned["length_km"] = length * f.grid.kilometres
