@@ -28,6 +28,9 @@ import (
 	"github.com/retrodict/retrodict/transport"
 )
 
+// seeded has the command's seed, so that both do the same work.
+var seeded = &release.Options{Settings: retrodict.Settings{Seed: 1}}
+
 func must[T any](value T, err error) T {
 	if err != nil && !errors.Is(err, retrodict.ErrNotConverged) {
 		log.Fatal(err)
@@ -58,15 +61,15 @@ func prepare(ctx context.Context, task, variant string, inputs []string) func() 
 		return solver(ctx, variant, must(release.Load(ctx, release.Files{Matrix: inputs[0], Measurements: inputs[1]})).Problem)
 	case "forecast":
 		c := must(release.Load(ctx, release.Files{Matrix: inputs[0], Measurements: inputs[1]}))
-		return func() { must(forecast.Make(ctx, must(release.Analyse(ctx, c, nil)))) }
+		return func() { must(forecast.Make(ctx, must(release.Analyse(ctx, c, seeded)))) }
 	case "locate":
 		at := must(format.ReadMeasurements(ctx, inputs[0]))
 		fields := must(transport.Load(ctx, inputs[1:], at, transport.Options{}))
-		return func() { must(locate.Locate(ctx, fields, nil)) }
+		return func() { must(locate.Locate(ctx, fields, &locate.Options{Seed: seeded.Settings.Seed})) }
 	case "map":
 		axes := must(dataset.ParseAxes(strings.Split(variant, ",")))
 		c := must(release.Load(ctx, release.Files{Matrix: inputs[0], Measurements: inputs[1], FirstGuess: inputs[2], Axes: axes}))
-		return func() { must(release.Analyse(ctx, c, nil)) }
+		return func() { must(release.Analyse(ctx, c, seeded)) }
 	case "deblur":
 		picture, options := must(deblur.ReadPicture(ctx, inputs[0])), new(deblur.Options)
 		if variant == "known" {
@@ -109,7 +112,7 @@ func solver(ctx context.Context, variant string, problem retrodict.Problem) func
 		"ard": bayes.ARD{}, "ridge": bayes.Ridge{}, "ols": penalty.OLS{}, "nnls": penalty.NNLS{}, "lasso": penalty.Lasso{},
 		"tikhonov": penalty.Tikhonov{}, "tikhonov with ratios": penalty.Tikhonov{Alpha: 1}, "lp": penalty.Lp{P: 1.5, Alpha: 1},
 	}[variant]
-	settings := retrodict.Settings{Seed: 1}
+	settings := seeded.Settings
 	switch variant {
 	case "ard", "ridge", "tikhonov":
 		problem.AllowNegative = true
