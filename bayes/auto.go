@@ -71,7 +71,7 @@ func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retro
 	if err := r.warmUp(ctx, settings.Seed); err != nil {
 		return nil, err
 	}
-	converged, err := r.run(ctx, min(max(20000/u.Len(), leastDraws), 2*leastDraws), r.limit, settings)
+	converged, err := r.run(ctx, keptDraws, r.limit, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -91,13 +91,14 @@ func (a Auto) Estimate(ctx context.Context, p *retrodict.Problem, settings retro
 	return result, nil
 }
 
-// leastDraws is what each of the chains keeps at least.
-const leastDraws = 1000 / chainCount
+// keptDraws is what each of the chains keeps.
+const keptDraws = 1000 / chainCount
 
 // errorChain also wanders through what is not known of the errors' size. It does so whatever x is, so that
 // the prior on x can never be the reason for doubting a reading.
 type errorChain struct {
 	*profile.Chain
+	source *rand.PCG
 	rng *rand.Rand
 	// logVariance is an autoregression with the deviation spread. warmth multiplies the variance while the chain is annealed.
 	logVariance, spread, warmth float64
@@ -120,7 +121,8 @@ func (r *autoRun) warmUp(ctx context.Context, seed uint64) error {
 	if err := r.renewLikelihood(ctx); err != nil {
 		return err
 	}
-	if err := r.anneal(ctx, seed); err != nil {
+	// The errors must not hang on the seed, so it takes over only once they are final.
+	if err := r.anneal(ctx, 0); err != nil {
 		return err
 	}
 	sweeps := r.roundSweeps()
@@ -133,7 +135,8 @@ func (r *autoRun) warmUp(ctx context.Context, seed uint64) error {
 	if err := r.renewLikelihood(ctx); err != nil {
 		return err
 	}
-	for _, c := range r.profiles {
+	for k, c := range r.profiles {
+		c.source.Seed(seed, uint64(chainCount+k+1))
 		c.SetLikelihood(r.likelihood)
 		c.Attend(estimate)
 	}
@@ -149,10 +152,11 @@ func (r *autoRun) roundSweeps() int { return min(max(1000/r.unknowns.Len(), 10),
 
 // anneal starts the chains. Precise readings would freeze each in whatever pattern of jumps it had; cooled slowly, all find a likely one.
 func (r *autoRun) anneal(ctx context.Context, seed uint64) error {
-	const thawed, cooling = 5, 2
+	const thawed, cooling = 5, 3
 	for k := range chainCount {
-		rng := rand.New(rand.NewPCG(seed, uint64(k+1)))
-		c := &errorChain{Chain: profile.NewChain(r.model, r.likelihood, rng), rng: rng, spread: r.errors.Uncertainty()}
+		source := rand.NewPCG(seed, uint64(k+1))
+		rng := rand.New(source)
+		c := &errorChain{Chain: profile.NewChain(r.model, r.likelihood, rng), source: source, rng: rng, spread: r.errors.Uncertainty()}
 		r.profiles, r.chains = append(r.profiles, c), append(r.chains, c)
 	}
 	signal := 0.0

@@ -109,9 +109,11 @@ func (s *sampling) disagreement() float64 {
 				between, within = between+weight*weight*b, within+weight*weight*w
 			}
 		}
+		// A total that is known only roughly needs more than agreement, for another seed to give the same one: at the
+		// default tolerance, a standard error of 1.4% of it, or of a twenty-fifth of its deviation.
 		b, w := s.variances(clipTails(total))
 		if b > 0 {
-			worst = max(worst, b/w)
+			worst = max(worst, b/min(w, max(math.Pow(stat.Mean(total, nil), 2)/64, w/8)))
 		}
 		if between > 0 {
 			worst = max(worst, between/within/2)

@@ -12,7 +12,7 @@ import (
 )
 
 // hiddenShare is the part of a transport error that is the same for all readings, and that none can therefore reveal.
-const hiddenShare = 0.25
+const hiddenShare = 0.3
 
 // factorOf turns an error that is a share of the signal into the deviation of a factor's logarithm. However wrong a
 // model's pattern is, its amounts are right to a small factor.
@@ -26,7 +26,7 @@ func (k *kind) logSpread(parts parameters, total float64) (spread float64) {
 	return math.Sqrt(spread) / cmp.Or(total, 1)
 }
 
-// Uncertainty returns the posterior deviation of the logarithm of the errors' variance, at the readings that tell of the release.
+// Uncertainty returns the posterior deviation of the logarithm of the errors' variance, at the large readings, which decide the totals.
 func (m *Model) Uncertainty() float64 {
 	if m.omitted == ablation.Integration {
 		return 0
@@ -36,7 +36,7 @@ func (m *Model) Uncertainty() float64 {
 		for i := range k.readings {
 			r := &k.readings[i]
 			variance := s.variance(r) + r.censoring + r.outlying
-			weight := leastVariance + r.signal*r.signal/variance
+			weight := leastVariance + r.signal*r.signal
 			for c, v := range r.shape {
 				if parts[ownCount+c] += weight * s.shared[c] * v * v / variance; c < ownCount {
 					parts[c] += weight * s.own[c] * v * v / variance

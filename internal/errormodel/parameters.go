@@ -113,6 +113,9 @@ func (k *kind) typicalParameters(omitted ablation.Part) (p parameters) {
 				size = typicalFloor * min(max(k.typical, typicalFloor), 1)
 			}
 		}
+		if c == root && k.typical > 0 { // typical where most readings are, and not at the peak
+			size *= math.Sqrt(min(1, k.commonSignal()/k.typical))
+		}
 		if beside[c] > 0 {
 			size = min(size, 2*typicalError*math.Sqrt(stated/beside[c]))
 		}

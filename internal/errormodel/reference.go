@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/linop"
@@ -84,7 +85,8 @@ func (m *Model) fitReference(ctx context.Context) (*referenceFit, error) {
 }
 
 // findScales sets the deviations of the reference's prior. A species has the largest amount that one of its steps would
-// need if it were as well seen as the best. A step has more where the readings that see it best need more.
+// need if it were as well seen as the best. What the readings that see a step best would need of it is at most
+// three deviations: within reach of precise readings, but not of a misplaced plume.
 func (m *Model) findScales(ctx context.Context) error {
 	n := m.unknowns.Len()
 	pull, squares, ownPull, ownSquares := make([]float64, n), make([]float64, n), make([]float64, n), make([]float64, n)
@@ -113,7 +115,7 @@ func (m *Model) findScales(ctx context.Context) error {
 		for _, j := range columns {
 			m.norms[j], m.scales[j] = math.Sqrt(squares[j]), cmp.Or(most/cmp.Or(best, 1), 1)
 			if ownSquares[j] > 0 {
-				m.scales[j] = max(m.scales[j], math.Abs(ownPull[j])/squares[j])
+				m.scales[j] = max(m.scales[j], math.Abs(ownPull[j])/squares[j]/retrodict.Detected)
 			}
 		}
 	}

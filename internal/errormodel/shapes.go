@@ -51,9 +51,19 @@ func (m *Model) reweigh() {
 }
 
 // allowStray gives each reading a variance for what a misplaced plume might bring it or spare it. That is the square of the
-// transport error, times the typical signal, and no more than a steady release would give there. Without it the edges
+// transport error, times the common signal, and no more than a steady release would give there. Without it the edges
 // of the plume, where the modelled signal and so the errors are small, would decide the fit.
 func (k *kind) allowStray(steady []float64) {
+	s := k.sizes()
+	most := beyondInstruments(s.transport()*s.transport()) * math.Pow(k.commonSignal(), 2)
+	for i := range k.readings {
+		r := &k.readings[i]
+		r.stray = 1 / (1/most + 1/(steady[r.Row]*steady[r.Row]))
+	}
+}
+
+// commonSignal is the geometric mean signal of the readings that stand out of their errors.
+func (k *kind) commonSignal() float64 {
 	s := k.sizes()
 	var logs, weights float64
 	for i := range k.readings {
@@ -62,11 +72,7 @@ func (k *kind) allowStray(steady []float64) {
 			logs, weights = logs+weight*math.Log(math.Abs(r.signal)), weights+weight
 		}
 	}
-	most := beyondInstruments(s.transport()*s.transport()) * math.Exp(2*logs/cmp.Or(weights, 1))
-	for i := range k.readings {
-		r := &k.readings[i]
-		r.stray = 1 / (1/most + 1/(steady[r.Row]*steady[r.Row]))
-	}
+	return math.Exp(logs / cmp.Or(weights, 1))
 }
 
 // steadyRelease has each species' typical amount in all of its steps.

@@ -76,6 +76,13 @@ func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 		}
 		f.refreshTerms()
 	}
+	// The reference tells where the readings are precise, but not yet where the release is absent.
+	c.Attend(model.Reference)
+	for _, f := range c.families {
+		for t, attention := range f.attention {
+			f.attention[t] = max(1, attention)
+		}
+	}
 	c.refreshSlope()
 	return c
 }

@@ -29,7 +29,7 @@ const (
 	// counts as many starts as calm steps.
 	guessRange = 1.5
 	// Before any data, the chances of change are as if a few steps had passed with one change of each kind.
-	calmSteps   = 3.0
+	calmSteps   = 2.0
 	changePrior = 0.5
 )
 

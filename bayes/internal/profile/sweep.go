@@ -47,7 +47,7 @@ func (c *Chain) Sweep() []float64 {
 			if f.attention[t] > precise && (t+c.sweeps)%8 == 0 {
 				c.redrawLevels(f, t)
 			}
-			if f.attention[t] > precise && (t+c.sweeps)%2 == 0 {
+			if turn := t + c.sweeps; turn%16 == 0 || f.attention[t] > precise && turn%2 == 0 {
 				c.refit(f, t)
 			}
 			c.exchange(index, t)
