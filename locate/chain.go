@@ -34,6 +34,7 @@ type chain struct {
 	power float64
 	// others are the particles whose differences make proposals.
 	others []particle
+	clouds [mostSources]*cloud
 
 	// unit holds each source's signal per unit released, and total the modelled readings.
 	unit         [mostSources]signal

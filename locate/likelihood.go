@@ -4,7 +4,7 @@ import "math"
 
 // tailFreedom is the degrees of freedom of the Student distribution on each reading's deviance. Heavier tails would let
 // a source ignore the strongest detections, which say most about where it is.
-var tailFreedom = 50.0
+const tailFreedom = 50.0
 
 // A fit is the likelihood under one value of the errors' parameters and of the baselines.
 //

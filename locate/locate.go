@@ -120,15 +120,15 @@ type explanation struct {
 
 // effort keeps the work about the same however many readings there are. Many readings make the posterior simple.
 func (m *model) effort() effort {
-	return effort{chains: max(32, 30000/(200+m.readings.detections)), sweeps: 8}
+	return effort{chains: max(24, 20000/(200+m.readings.detections)), sweeps: 8}
 }
 
 // explain weighs no source, one and two against each other, and samples the posterior of one or of two.
 func (m *model) explain(ctx context.Context, o *Options) (*explanation, error) {
 	e := m.effort()
-	none := m.newSampler(hypothesis{}, effort{32, 4}, o.Seed, 0)
+	none := m.newSampler(hypothesis{}, effort{24, 4}, o.Seed, 0)
 	one := m.newSampler(hypothesis{sources: 1}, e, o.Seed, 1)
-	two := m.newSampler(hypothesis{sources: 2}, effort{e.chains / 2, e.sweeps}, o.Seed, 2)
+	two := m.newSampler(hypothesis{sources: 2}, effort{2 * e.chains / 3, e.sweeps}, o.Seed, 2)
 	if err := one.raise(ctx, 1/hiddenError); err != nil || one.stages == nil {
 		return nil, cmp.Or(err, errUnreachable)
 	}
@@ -147,10 +147,9 @@ func (m *model) explain(ctx context.Context, o *Options) (*explanation, error) {
 	}
 	o.Progress(0.6)
 	found := &explanation{sources: 2, overNone: one.logEvidence(power) - none.logEvidence(power), twoOverOne: two.logEvidence(compared) - one.logEvidence(compared)}
-	final := effort{e.chains, 4 * e.sweeps}
 	var err error
 	if found.twoOverOne > decisive {
-		if found.stage, err = two.advance(ctx, two.below(compared), compared, final); err != nil {
+		if found.stage, err = two.finish(ctx, compared, e.chains); err != nil {
 			return nil, err
 		}
 		if m.tellApart(found.particles) {
@@ -158,7 +157,7 @@ func (m *model) explain(ctx context.Context, o *Options) (*explanation, error) {
 		}
 	}
 	found.sources = 1
-	found.stage, err = one.advance(ctx, one.below(power), power, final)
+	found.stage, err = one.finish(ctx, power, e.chains)
 	return found, err
 }
 

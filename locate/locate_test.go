@@ -110,7 +110,7 @@ func TestCellsWeighByTheirAreaRoundThePole(t *testing.T) {
 	if s.onEdge(f.Cells()-1) || s.onEdge(4) || !s.onEdge(1) {
 		t.Error("only the southern row is an edge")
 	}
-	if d := s.density([]point{{3.49, 3}}, displacement); math.Abs(d[12]-d[15]) > 0.05 {
+	if d := s.probabilityMap([]point{{3.49, 3}}, 1); math.Abs(d[12]-d[15]) > 0.05 {
 		t.Errorf("a point on the seam gives %g and %g to its sides", d[12], d[15])
 	}
 }

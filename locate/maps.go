@@ -13,32 +13,58 @@ import (
 // and says nothing of what happens within one: this is the deviation of a point that is anywhere in it.
 var displacement = 1 / math.Sqrt(12)
 
-// density spreads points over the cells, each as a normal of some deviation that is cut at the grid's edges.
-func (s *sensitivities) density(points []point, deviation float64) []float64 {
-	density := make([]float64, s.Cells())
+// probabilityMap spreads each draw over the cells, as a normal that is cut at the grid's edges.
+// Draws come in chains of the given length.
+func (s *sensitivities) probabilityMap(points []point, chainLength int) []float64 {
+	probability, deviations := make([]float64, s.Cells()), s.bandwidths(points, chainLength)
 	var across, along []float64
 	for first := 0; first < len(points); {
 		p, copies := points[first], 1
 		for first+copies < len(points) && points[first+copies] == p {
 			copies++
 		}
-		first += copies
 		var west, south int
-		west, across = spread(across[:0], p.column, deviation, len(s.X), s.circles)
-		south, along = spread(along[:0], p.row, deviation, len(s.Y), false)
+		west, across = spread(across[:0], p.column, deviations[first], len(s.X), s.circles)
+		south, along = spread(along[:0], p.row, deviations[first], len(s.Y), false)
 		for j, share := range along {
 			share *= float64(copies) / float64(len(points))
 			for i, part := range across {
-				density[s.cellAt(west+i, south+j)] += share * part
+				probability[s.cellAt(west+i, south+j)] += share * part
 			}
 		}
+		first += copies
 	}
-	return density
+	return probability
+}
+
+// bandwidths returns each draw's deviation. Where draws lie too thinly to fill the map, a region would be specks that
+// hold those draws and no others. So each is spread over the smallest square, of 1, 2, 4... cells, that several chains visit.
+func (s *sensitivities) bandwidths(points []point, chainLength int) []float64 {
+	const enoughChains = 8
+	type visits struct{ chains, last int }
+	deviations := make([]float64, len(points))
+	for side, open := 1, true; open; side *= 2 {
+		squareOf := func(p point) [2]int { return [2]int{int(p.column+0.5) / side, int(p.row+0.5) / side} }
+		squares := map[[2]int]visits{}
+		for i, p := range points {
+			if v, chain := squares[squareOf(p)], 1+i/chainLength; v.last != chain {
+				squares[squareOf(p)] = visits{v.chains + 1, chain}
+			}
+		}
+		open = false
+		for i, p := range points {
+			if deviations[i] == 0 && (squares[squareOf(p)].chains >= enoughChains || 16*side > max(len(s.X), len(s.Y))) {
+				deviations[i] = displacement + float64(side-1)/2
+			}
+			open = open || deviations[i] == 0
+		}
+	}
+	return deviations
 }
 
 // spread appends the shares of a normal in the cells along one axis, and returns the first of those cells.
 func spread(shares []float64, centre, deviation float64, cells int, circles bool) (int, []float64) {
-	first, last := int(math.Round(centre-4*deviation)), int(math.Round(centre+4*deviation))
+	first, last := int(math.Round(centre-3.5*deviation)), int(math.Round(centre+3.5*deviation))
 	if !circles {
 		first, last = max(first, 0), min(last, cells-1)
 	}
@@ -49,29 +75,6 @@ func spread(shares []float64, centre, deviation float64, cells int, circles bool
 	}
 	floats.Scale(1/floats.Sum(shares), shares)
 	return first, shares
-}
-
-// probabilityMap turns draws into a map. Where they are spread too thinly to fill it, they are smoothed for as long
-// as that makes each half of them a better guess at the other.
-func (s *sensitivities) probabilityMap(points []point) []float64 {
-	halves := [2][]point{points[:len(points)/2], points[len(points)/2:]}
-	sharp := [2][]float64{s.density(halves[0], displacement), s.density(halves[1], displacement)}
-	misfit := func(maps [2][]float64) float64 {
-		// This estimates the squared distances from the true map, since the halves' noise is independent.
-		return floats.Dot(maps[0], maps[0]) + floats.Dot(maps[1], maps[1]) - 2*(floats.Dot(maps[0], sharp[1])+floats.Dot(maps[1], sharp[0])-floats.Dot(sharp[0], sharp[1]))
-	}
-	best := sharp
-	for deviation := 1.5 * displacement; deviation < float64(max(len(s.X), len(s.Y)))/10; deviation *= 1.5 {
-		smoother := [2][]float64{s.density(halves[0], deviation), s.density(halves[1], deviation)}
-		// The whole has half the noise of a half, so only a clear gain counts.
-		if !(misfit(smoother) < 0.7*misfit(best)) {
-			break
-		}
-		best = smoother
-	}
-	floats.Add(best[0], best[1])
-	floats.Scale(0.5, best[0])
-	return best[0]
 }
 
 func (s *sensitivities) region(probability []float64, level float64) (r Region) {
@@ -102,29 +105,30 @@ func (s *sensitivities) inSpace(p point) r3.Vec {
 	return r3.Vec{X: cosLat * cosLon, Y: cosLat * sinLon, Z: sinLat}
 }
 
-// best returns the geometric median of some points, by Weiszfeld's iteration. A longitude lies within ±180°.
+// best returns the place with the least mean of distance^1.5 to some points, by Weiszfeld's iteration. The median would
+// stake all on the larger of two modes, and the mean would follow a thin far tail. A longitude lies within ±180°.
 func (s *sensitivities) best(points []point) (x, y float64) {
 	places := make([]r3.Vec, len(points))
 	for i, p := range points {
 		places[i] = s.inSpace(p)
 	}
-	var median r3.Vec
-	for round := range 30 {
+	var centre r3.Vec
+	for round := range 8 {
 		var sum r3.Vec
 		weights := 0.0
 		for _, place := range places {
 			weight := 1.0
 			if round > 0 {
-				weight = 1 / math.Sqrt(r3.Norm2(r3.Sub(place, median))+1e-30)
+				weight = math.Pow(r3.Norm2(r3.Sub(place, centre))+1e-30, -0.25)
 			}
 			sum, weights = r3.Add(sum, r3.Scale(weight, place)), weights+weight
 		}
-		median = r3.Scale(1/weights, sum)
+		centre = r3.Scale(1/weights, sum)
 	}
 	if s.Metres {
-		return median.X, median.Y
+		return centre.X, centre.Y
 	}
-	return math.Atan2(median.Y, median.X) * 180 / math.Pi, math.Atan2(median.Z, math.Hypot(median.X, median.Y)) * 180 / math.Pi
+	return math.Atan2(centre.Y, centre.X) * 180 / math.Pi, math.Atan2(centre.Z, math.Hypot(centre.X, centre.Y)) * 180 / math.Pi
 }
 
 func pointsOf(particles []particle, source int) []point {

@@ -15,7 +15,9 @@ func (c *chain) pair() (a, b *particle) {
 // sweep makes one move of each sort.
 func (c *chain) sweep() {
 	for k := range c.hypothesis.sources {
+		c.leap(k)
 		c.moveAlongOthers(k)
+		c.leap(k)
 		c.movePlace(k)
 		if c.StepCount() > 1 {
 			c.moveTime(k)
@@ -91,7 +93,7 @@ func (c *chain) movePlace(k int) {
 			return
 		}
 	case c.rng.IntN(4) == 0:
-		s.sharpness += c.scale(3*sharpnessDeviation) * c.rng.NormFloat64()
+		s.sharpness += c.scale(3*sharpnesses.width) * c.rng.NormFloat64()
 	case c.site != nil:
 		s.point = c.drawNearSite()
 	default:
@@ -191,6 +193,11 @@ func (c *chain) moveBaselines() {
 			baselines[station] = c.baselines[station]
 		}
 	}
+	for k, class := range c.readings.classes {
+		if baselines[class.baseline] != c.baselines[class.baseline] {
+			c.fit.empty += c.readings.sizes[k] * (c.trialFit.terms[k].empty - c.fit.terms[k].empty)
+			c.fit.terms[k] = c.trialFit.terms[k]
+		}
+	}
 	c.baselines = baselines
-	c.fit.set(c.errors, baselines)
 }

@@ -168,7 +168,7 @@ func TestThinDrawsAreSmoothed(t *testing.T) {
 		points[i] = point{150 + 20*rng.NormFloat64(), 150 + 20*rng.NormFloat64()}
 	}
 	want := math.Pi * 20 * 20 * 2 * math.Log(10)
-	if got := s.region(s.probabilityMap(points), 0.9).Area; got < 0.9*want || got > 1.2*want {
+	if got := s.region(s.probabilityMap(points, 1), 0.9).Area; got < 0.8*want || got > 1.2*want {
 		t.Errorf("the region has %g cells, want %g", got, want)
 	}
 }

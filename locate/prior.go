@@ -18,10 +18,11 @@ const (
 	shortestPulse = 0.5
 	// strengthDeviation leaves the modelled readings free to be a hundredth of the measured ones, or a hundredfold.
 	strengthDeviation = 2.3
-	// sharpnessDeviation lets the real plume be narrower or wider than the modelled one. A plume that is only
-	// narrower would otherwise pass for one from further downwind.
-	sharpnessDeviation = 0.3
 )
+
+// sharpnesses lets the real plume be wider than the modelled one or, more often, narrower: a field is a mean over a cell,
+// and a source is a point. A plume that is only narrower would otherwise pass for one from further downwind.
+var sharpnesses = belief{0.15, 0.3}
 
 // A pulse is a release at an even rate. Its times are in steps from the start of the runs.
 type pulse struct {
@@ -141,7 +142,7 @@ func (m *model) drawPulse(rng *rand.Rand) pulse {
 
 func (m *model) drawSource(rng *rand.Rand) source {
 	s := source{point: m.drawPoint(rng), layer: m.drawLayer(rng), count: 1,
-		strength: strengthDeviation * rng.NormFloat64(), sharpness: sharpnessDeviation * rng.NormFloat64()}
+		strength: strengthDeviation * rng.NormFloat64(), sharpness: sharpnesses.draw(rng)}
 	for m.StepCount() > 1 && rng.Float64() < repeatOdds {
 		s.count = s.count%mostPulses + 1
 	}
@@ -160,6 +161,5 @@ func (m *model) logPrior(s *source) float64 {
 			return math.Inf(-1)
 		}
 	}
-	strength, sharpness := s.strength/strengthDeviation, s.sharpness/sharpnessDeviation
-	return m.places.logArea[m.cellOf(s.point)] - (strength*strength+sharpness*sharpness)/2
+	return m.places.logArea[m.cellOf(s.point)] + belief{0, strengthDeviation}.logDensity(s.strength) + sharpnesses.logDensity(s.sharpness)
 }

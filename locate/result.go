@@ -52,7 +52,7 @@ type Result struct {
 type Source struct {
 	// Probability is the map, which adds up to 1.
 	Probability []float64
-	// BestX and BestY give the place whose expected distance from the source is least.
+	// BestX and BestY give the place that is nearest to the source on average.
 	BestX, BestY float64
 	Region       Region
 	// LayerProbability has an entry for each layer.

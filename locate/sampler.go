@@ -122,17 +122,24 @@ func (s *sampler) resample(particles []particle, weights []float64, count int) [
 	return chosen
 }
 
+// proposers is the number of particles that proposals are made from.
+const proposers = 192
+
 // advance makes the stage at a power from an earlier one.
 func (s *sampler) advance(ctx context.Context, from *stage, power float64, e effort) (stage, error) {
 	weights, logEvidence := from.reweigh(power)
-	chosen := append(s.resample(from.particles, weights, e.chains), s.resample(from.particles, weights, 4*e.chains)...)
+	chosen := append(s.resample(from.particles, weights, e.chains), s.resample(from.particles, weights, proposers)...)
 	if s.sources == 2 {
 		s.orderSources(chosen)
 	}
 	starts, others := chosen[:e.chains], chosen[e.chains:]
+	var clouds [mostSources]*cloud
+	for k := 0; k < s.sources && s.site == nil; k++ {
+		clouds[k] = newCloud(others, k)
+	}
 	next := stage{power, make([]particle, e.chains*e.sweeps), logEvidence}
 	return next, s.each(ctx, e.chains, func(c *chain, i int) {
-		c.power, c.others = power, others
+		c.power, c.others, c.clouds = power, others, clouds
 		c.start(starts[i])
 		for sweep := 0; sweep < e.sweeps && ctx.Err() == nil; sweep++ {
 			c.sweep()
@@ -176,4 +183,17 @@ func (s *sampler) logEvidence(power float64) float64 {
 	}
 	_, logEvidence := s.below(power).reweigh(power)
 	return logEvidence
+}
+
+// finalSweeps is the length of the chains that results are made from.
+const finalSweeps = 32
+
+// finish returns a long sample at a power that has been reached. A posterior that is spread over many cells gets more chains.
+func (s *sampler) finish(ctx context.Context, power float64, chains int) (stage, error) {
+	from, visited := s.below(power), map[int]bool{}
+	weights, _ := from.reweigh(power)
+	for _, p := range s.resample(from.particles, weights, len(weights)) {
+		visited[s.cellOf(p.sources[0].point)] = true
+	}
+	return s.advance(ctx, from, power, effort{max(chains, 4*len(visited)), finalSweeps})
 }

@@ -7,7 +7,7 @@ import (
 
 // hiddenError is the variance of the transport error over what the residuals show of it. The rest looks like a source
 // somewhere else, so no fit can reveal it.
-var hiddenError = 1.35
+const hiddenError = 1.4
 
 // neighbourhoods returns ways to group readings that may share an error: those of one place, and runs of them in time.
 func (m *model) neighbourhoods() (groupings [][]int) {

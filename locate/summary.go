@@ -83,7 +83,7 @@ func (m *model) summarise(found *explanation, o *Options) *Result {
 	draws := m.draws(found.particles, found.sources, o.Seed)
 	for k := range draws {
 		points := pointsOf(found.particles, k)
-		s := Source{Probability: m.probabilityMap(points), LayerProbability: make([]float64, m.Layers())}
+		s := Source{Probability: m.probabilityMap(points, finalSweeps), LayerProbability: make([]float64, m.Layers())}
 		s.BestX, s.BestY = m.best(points)
 		s.Region = m.region(s.Probability, o.Level)
 		for i := range found.particles {

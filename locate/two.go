@@ -29,7 +29,7 @@ func (m *model) orderSources(particles []particle) {
 // Two that do not are one source, whose plume the fields get wrong.
 func (m *model) tellApart(particles []particle) bool {
 	m.orderSources(particles)
-	first, second := m.probabilityMap(pointsOf(particles, 0)), m.probabilityMap(pointsOf(particles, 1))
+	first, second := m.probabilityMap(pointsOf(particles, 0), finalSweeps), m.probabilityMap(pointsOf(particles, 1), finalSweeps)
 	overlap := 0.0
 	for cell := range first {
 		overlap += min(first[cell], second[cell])
