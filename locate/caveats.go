@@ -25,8 +25,8 @@ func (m *model) caveats(r *Result) (warnings []retrodict.Warning) {
 		warn("weak_signal", "a release does not explain the readings decisively better than errors alone; the map holds only if there was one")
 	case r.TwoOverOne > decisive:
 		warn("poor_fit", "two sources in about the same place fit decisively better than one: the release may span several layers or cells")
-	case r.TwoOverOne > decisive/2:
-		warn("possibly_two_sources", "two sources would explain the readings better than one, but not decisively; the map holds only if there was one")
+	case r.TwoOverOne > possible:
+		warn("possibly_two_sources", "two sources would explain the readings better than one, but not decisively; the map allows for that, and the other figures hold only if there was one")
 	}
 	if slices.ContainsFunc(r.Region.Cells, m.onEdge) {
 		warn("region_at_edge", "the region touches the edge of the grid, so the source may lie outside it; run the transport model on a wider grid")

@@ -6,6 +6,9 @@ import "math"
 // a source ignore the strongest detections, which say most about where it is.
 const tailFreedom = 50.0
 
+// farDeviations is a miss that gets a warning. A suspect reading that misses by more is taken as faulty, and costs no more.
+const farDeviations = 4
+
 // A fit is the likelihood under one value of the errors' parameters and of the baselines.
 //
 // It is the extended quasi-likelihood of the variance V(m) = c²(m + p)(m + q), whose deviance is
@@ -27,6 +30,7 @@ type term struct {
 	perUnit          float64 // turns a modelled reading into this scale
 	// emptyMisfit is the misfit of m = 0, and empty the log-likelihood there.
 	emptyMisfit, empty float64
+	suspect            bool
 }
 
 func (r *readings) newFit() *fit { return &fit{readings: r, terms: make([]term, len(r.classes))} }
@@ -60,7 +64,13 @@ func (t *term) deviance(m float64) (d float64) {
 }
 
 // misfit is the number whose power the likelihood falls with.
-func (t *term) misfit(m float64) float64 { return 1 + t.deviance(m)/tailFreedom }
+func (t *term) misfit(m float64) float64 {
+	d := t.deviance(m)
+	if t.suspect && d > farDeviations*farDeviations {
+		d = farDeviations * farDeviations
+	}
+	return 1 + d/tailFreedom
+}
 
 func (f *fit) set(errors, baselines []float64) {
 	f.empty = 0
@@ -85,6 +95,7 @@ func (f *fit) set(errors, baselines []float64) {
 		}
 		t := &f.terms[k]
 		*t = shared
+		t.suspect = class.suspect
 		if t.low, t.high = class.low, class.high; baselines != nil {
 			t.low, t.high = t.low-baselines[class.baseline], t.high-baselines[class.baseline]
 		}

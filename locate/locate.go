@@ -34,7 +34,10 @@ type Options struct {
 
 // decisive is the logarithm of the Bayes factor that a second source needs. It is Jeffreys' 100, under the errors that
 // the residuals show; the samplers' evidence allows for the hidden error too.
-var decisive = math.Log(100) / hiddenError
+const decisive = 2 * math.Ln10 / hiddenError
+
+// possible is the least such logarithm, of a factor of 5, at which two sources are taken into account.
+const possible = decisive * 0.35
 
 // Each sampler has a stream of random numbers of its own. Those of the sites follow.
 const (
@@ -116,12 +119,24 @@ type explanation struct {
 	sources int
 	// overNone and twoOverOne are logarithms of Bayes factors.
 	overNone, twoOverOne float64
+	// rival, unless nil, is the map of two sources where one is reported though two are possible. It has its share of the map.
+	rival      []float64
+	rivalShare float64
 }
 
-// effort keeps the work about the same however many readings there are. Many readings make the posterior simple.
-func (m *model) effort() effort {
-	return effort{chains: max(24, 20000/(200+m.readings.detections)), sweeps: 8}
+// work is the chains of a sampler, times the cost of one in readings. Tests lower it.
+var work = 20000
+
+// affordableChains keeps the work about the same however many detections there are. Many make the posterior simple.
+func (m *model) affordableChains() int {
+	costly := m.readings.detections
+	if m.readings.baselines != nil {
+		costly = len(m.readings.classes)
+	}
+	return work / (200 + costly)
 }
+
+func (m *model) effort() effort { return effort{chains: max(24, m.affordableChains()), sweeps: 8} }
 
 // explain weighs no source, one and two against each other, and samples the posterior of one or of two.
 func (m *model) explain(ctx context.Context, o *Options) (*explanation, error) {
@@ -137,6 +152,13 @@ func (m *model) explain(ctx context.Context, o *Options) (*explanation, error) {
 	if err := cmp.Or(none.raise(ctx, power), two.raise(ctx, power)); err != nil {
 		return nil, err
 	}
+	// Two sources are harder to find than one, and a search that falls short understates their evidence. So a hint of them gets a closer look.
+	if closer := (effort{3 * m.affordableChains(), e.sweeps}); two.logEvidence(power) > one.logEvidence(power) && closer.chains > 2*two.chains {
+		two = m.newSampler(two.hypothesis, closer, o.Seed, 2)
+		if err := two.raise(ctx, power); err != nil {
+			return nil, err
+		}
+	}
 	// A source that is left out looks like shared error, so the two are compared again under what two leave over.
 	compared := power
 	if two.logEvidence(power) > one.logEvidence(power) {
@@ -148,13 +170,15 @@ func (m *model) explain(ctx context.Context, o *Options) (*explanation, error) {
 	o.Progress(0.6)
 	found := &explanation{sources: 2, overNone: one.logEvidence(power) - none.logEvidence(power), twoOverOne: two.logEvidence(compared) - one.logEvidence(compared)}
 	var err error
-	if found.twoOverOne > decisive {
+	if found.twoOverOne > possible {
 		if found.stage, err = two.finish(ctx, compared, e.chains); err != nil {
 			return nil, err
 		}
-		if m.tellApart(found.particles) {
+		both, apart := m.tellApart(found.particles)
+		if apart && found.twoOverOne > decisive && found.overNone+found.twoOverOne > 2*decisive {
 			return found, nil
 		}
+		found.rival, found.rivalShare = both, min(0.5, 1/(1+math.Exp(decisive-found.twoOverOne)))
 	}
 	found.sources = 1
 	found.stage, err = one.finish(ctx, power, e.chains)

@@ -17,6 +17,8 @@ import (
 	"github.com/retrodict/retrodict/transport"
 )
 
+func init() { work /= 2 }
+
 var usual = puff{point{5.4, 5.3}, 2, 10}
 
 func TestOneSourceAndItsSite(t *testing.T) {

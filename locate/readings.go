@@ -28,6 +28,8 @@ type belief struct{ centre, width float64 }
 type class struct {
 	kind, baseline   int
 	low, high, known float64
+	// suspect marks the largest detections, which may be faulty.
+	suspect bool
 }
 
 // readings are the measurements as the likelihood needs them, with the priors of their errors and baselines.
@@ -50,6 +52,9 @@ type readings struct {
 	baselines []belief
 }
 
+// detectionsPerFault bounds the faulty readings. More than that is a wrong model, not wrong readings.
+const detectionsPerFault = 20
+
 func (r *readings) count() int { return len(r.Value) }
 
 func newReadings(m *dataset.Measurements, background bool) *readings {
@@ -60,21 +65,35 @@ func newReadings(m *dataset.Measurements, background bool) *readings {
 	for number, kind := range r.kinds {
 		all := prepared.All[kind.First:kind.End]
 		baselineOf, noise := r.addBaselines(all, background)
-		detections := 0.0
+		var overs []float64
+		over := func(i int) float64 { return all[i].Low - r.baselines[baselineOf[i]].centre }
 		for i, reading := range all {
-			c := class{number, baselineOf[i], reading.Low, reading.High, reading.Known}
+			// A detection stands two deviations over its baseline: those that it states, and those of a background.
+			variance := reading.Known
+			if background {
+				variance += math.Pow(r.baselines[baselineOf[i]].width, 2)
+			}
+			if r.detected[reading.Row] = over(i) > 2*math.Sqrt(variance); r.detected[reading.Row] {
+				overs = append(overs, over(i))
+			}
+		}
+		// The suspects count as the largest of the others, so that a fault does not set the priors.
+		slices.Sort(overs)
+		largest, suspects := 0.0, (len(overs)+detectionsPerFault-1)/detectionsPerFault
+		for _, v := range overs {
+			largest = overs[max(0, len(overs)-suspects-1)]
+			excess[number] += min(v, largest)
+		}
+		for i, reading := range all {
+			c := class{number, baselineOf[i], reading.Low, reading.High, reading.Known, r.detected[reading.Row] && over(i) > largest}
 			if _, known := numbers[c]; !known {
 				numbers[c], r.classes, r.sizes = int32(len(r.classes)), append(r.classes, c), append(r.sizes, 0)
 			}
 			r.classOf[reading.Row] = numbers[c]
 			r.sizes[numbers[c]]++
-			// A detection stands two of its stated deviations over its baseline.
-			if over := reading.Low - r.baselines[c.baseline].centre; over > 2*math.Sqrt(reading.Known) {
-				r.detected[reading.Row], excess[number], detections = true, excess[number]+over, detections+1
-			}
 		}
-		r.detections += int(detections)
-		r.errors = append(r.errors, typicalErrors(all, noise, cmp.Or(excess[number], 1)/max(detections, 1))...)
+		r.detections += len(overs)
+		r.errors = append(r.errors, typicalErrors(all, noise, cmp.Or(excess[number], 1)/float64(max(len(overs), 1)))...)
 	}
 	if !slices.ContainsFunc(r.baselines, func(b belief) bool { return b.width > 0 }) {
 		r.baselines = nil
@@ -121,31 +140,30 @@ func (r *readings) addBaselines(all []errormodel.Reading, background bool) (base
 		stations[numbers[name]] = append(stations[numbers[name]], reading.Nearest(0))
 		baselineOf = append(baselineOf, len(r.baselines)+numbers[name])
 	}
-	// The lower quartile stands for a station without the plume, and the readings under it for its noise.
-	quiet, scatter := make([]float64, len(stations)), make([]float64, len(stations))
+	// The lowest readings stand for a station without the plume, and their scatter at the quieter stations for the noise.
+	lowest, scatter := make([]float64, len(stations)), make([]float64, len(stations))
 	for k, values := range stations {
-		quiet[k] = order.Quantile(values, 0.25)
-		scatter[k] = quiet[k] - order.Quantile(values, 0.05)
+		lowest[k] = order.Quantile(values, 0.05)
+		scatter[k] = (order.Quantile(values, 0.5) - lowest[k]) / 1.645
 	}
-	noise = order.Quantile(slices.Clone(scatter), 0.5)
+	noise = order.Quantile(scatter, 0.25)
 	if !background {
-		// A common offset can be no more than most readings show.
-		lowest := max(quiet[0]-scatter[0], 0)
-		r.baselines = append(r.baselines, belief{lowest / 2, lowest / 2})
+		// A common offset can be no more than nearly all readings show.
+		r.baselines = append(r.baselines, belief{max(lowest[0], 0) / 2, max(lowest[0], 0) / 2})
 		return baselineOf, 0
 	}
-	common := order.Quantile(slices.Clone(quiet), 0.5)
+	common := order.Quantile(slices.Clone(lowest), 0.5)
 	for k := range scatter {
-		scatter[k] = math.Abs(quiet[k] - common)
+		scatter[k] = math.Abs(lowest[k] - common)
 	}
-	spread := math.Hypot(1.5*order.Quantile(scatter, 0.5), noise)
+	spread := math.Hypot(1.5*order.Quantile(scatter, 0.5), noise) // 1.5 median deviations are a standard one
 	for k, values := range stations {
-		// A station counts for itself as far as it has readings; one with few may lie in the plume throughout.
-		own := 1 - 1/math.Sqrt(float64(len(values)))
-		own *= own
-		width := math.Hypot(own*(order.Quantile(values, 0.5)-quiet[k]), (1-own)*math.Hypot(spread, min(common-quiet[k], 0)))
-		centre := min(quiet[k], common+own*(quiet[k]-common))
-		r.baselines = append(r.baselines, belief{centre, math.Hypot(width, max(noise, own*(quiet[k]-centre)))})
+		// A station's own readings are weighed against the other stations'. One with few may lie in the plume throughout.
+		gap, doubt := lowest[k]-common, 1/float64(len(values))
+		own := math.Pow(order.Quantile(values, 0.5)-lowest[k], 2) + noise*noise + doubt*(gap*gap+spread*spread)
+		others := spread*spread + math.Pow((1-math.Sqrt(doubt))*gap, 2)
+		share := others / cmp.Or(own+others, 1)
+		r.baselines = append(r.baselines, belief{common + share*gap + noise/2, math.Sqrt(share*own + noise*noise)})
 	}
 	return baselineOf, noise
 }

@@ -84,6 +84,10 @@ func (m *model) summarise(found *explanation, o *Options) *Result {
 	for k := range draws {
 		points := pointsOf(found.particles, k)
 		s := Source{Probability: m.probabilityMap(points, finalSweeps), LayerProbability: make([]float64, m.Layers())}
+		if found.rival != nil {
+			floats.Scale(1-found.rivalShare, s.Probability)
+			floats.AddScaled(s.Probability, found.rivalShare, found.rival)
+		}
 		s.BestX, s.BestY = m.best(points)
 		s.Region = m.region(s.Probability, o.Level)
 		for i := range found.particles {
@@ -156,7 +160,7 @@ func (m *model) moment(steps release.Interval) Moment {
 
 // describeFit sets the fitted readings, and lists those that the fit misses.
 func (m *model) describeFit(r *Result, found *explanation) {
-	const tried, farDeviations = 128, 4
+	const tried = 128
 	count, c := m.readings.count(), m.newChain(hypothesis{sources: found.sources})
 	r.Fitted, r.Baseline = make([]float64, count), make([]float64, count)
 	modelled, deviance := make([]float64, count), make([]float64, count)

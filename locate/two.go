@@ -25,16 +25,17 @@ func (m *model) orderSources(particles []particle) {
 	}
 }
 
-// tellApart orders the sources, and reports whether they lie in different places.
+// tellApart orders the sources, and returns the mean of their maps and whether they lie in different places.
 // Two that do not are one source, whose plume the fields get wrong.
-func (m *model) tellApart(particles []particle) bool {
+func (m *model) tellApart(particles []particle) (both []float64, apart bool) {
 	m.orderSources(particles)
 	first, second := m.probabilityMap(pointsOf(particles, 0), finalSweeps), m.probabilityMap(pointsOf(particles, 1), finalSweeps)
 	overlap := 0.0
 	for cell := range first {
 		overlap += min(first[cell], second[cell])
+		first[cell] = (first[cell] + second[cell]) / 2
 	}
-	return overlap < 0.25
+	return first, overlap < 0.25
 }
 
 func byLikelihood(a, b particle) int { return cmp.Compare(a.logLikelihood, b.logLikelihood) }
