@@ -17,7 +17,12 @@ import (
 	"github.com/retrodict/retrodict/transport"
 )
 
-func init() { work /= 2 }
+// hurry is for tests that need no accurate posterior.
+func hurry(t *testing.T) {
+	usual := work
+	work = 0
+	t.Cleanup(func() { work = usual })
+}
 
 var usual = puff{point{5.4, 5.3}, 2, 10}
 
@@ -72,6 +77,7 @@ func TestRepeatedRelease(t *testing.T) {
 }
 
 func TestCaveatsAtTheEdgeAndTheStart(t *testing.T) {
+	hurry(t)
 	w := newWorld(0, 10).measure(1, 0, puff{point{0, 5}, 0, 30})
 	w.Readings.Value[66], w.Readings.Below[66], w.Runs[66][0] = 0.3, false, transport.Field{{Step: 4, Cells: []int32{279}, Values: []float32{1}}}
 	r := w.locate(t, nil)
@@ -168,6 +174,7 @@ func TestKindsAndSpecies(t *testing.T) {
 }
 
 func TestInvariantToThreadsAndUnits(t *testing.T) {
+	hurry(t)
 	w := newWorld(0, 10).measure(1, 0, usual)
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	alone := w.locate(t, nil)
@@ -182,6 +189,7 @@ func TestInvariantToThreadsAndUnits(t *testing.T) {
 }
 
 func TestNothingToLocate(t *testing.T) {
+	hurry(t)
 	unreachable := newWorld(0, 10).measure(1, 0)
 	unreachable.Readings.Value[3], unreachable.Readings.Below[3], unreachable.Runs[3][0] = 1, false, nil
 	for _, w := range []*world{newWorld(0, 10).measure(1, 0), unreachable} {
@@ -220,6 +228,7 @@ func TestBadInput(t *testing.T) {
 }
 
 func TestCancel(t *testing.T) {
+	hurry(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	_, err := Locate(ctx, newWorld(0, 10).measure(1, 0, usual).Fields, &Options{Progress: func(done float64) {
 		if done > 0.2 {
