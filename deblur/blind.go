@@ -11,227 +11,148 @@ import (
 // levelStep is the ratio of the sizes of neighbouring levels.
 const levelStep = math.Sqrt2
 
-// plain is a score that proves a blur.
-const plain = -0.12
+// scaleAt returns the size, against the picture's, of the level that lies depth steps above it.
+func scaleAt(depth int) float64 { return math.Pow(levelStep, -float64(depth)) }
 
-// noticeable is a gain in the spectrum's likelihood that a sharp texture seldom gives a kernel.
-const noticeable = -0.1
-
-// candidate is one line of the search.
-type candidate struct {
-	kernel      plane
-	temperament schedule
-	// score is negative where the kernel explains the last level better than no blur does.
-	score float64
-	// energy is the kernel's, as a share of that of no blur; see [verdict].
-	energy float64
-}
-
-// slippery says that the edges hardly prefer the kernel to no blur, so that a plain descent slides there.
-func (c candidate) slippery() bool { return c.energy > 0.98 }
-
-// contradicted says that the edges clearly prefer no blur.
-func (c candidate) contradicted() bool { return c.energy > 1.1 }
-
-// weak says that the last level alone does not prove the blur.
-func (c candidate) weak() bool { return c.score > plain || c.contradicted() }
-
-// refuted says that the edges prefer no blur by more than even a shake that changes across the picture makes them.
-func (c candidate) refuted() bool { return c.energy > 1.9 }
-
-// doubtful says that there is a blur, but that this kernel fits it only loosely.
-func (c candidate) doubtful() bool { return c.contradicted() || c.slippery() && c.score > 2*plain }
-
-// search is the estimation of a kernel, from coarse to fine.
+// search is the estimation of a kernel, from coarse to fine. It only proposes kernels; the [criterion] chooses.
 type search struct {
-	*evidence
-	method     Method
-	radius     int
-	phase      float64 // enlarges the coarse levels by a part of a step
-	candidates []candidate
-	// proven, unless it is empty, is a blur that the picture has plainly shown. A long blur shows best
-	// at the scale where it is a few pixels long; finer levels may then shape it, but not lose it.
-	proven plane
-	// witnessed says that at some level the spectrum showed a blur that the edges did not contradict.
-	witnessed bool
+	*view
+	criterion
+	method Method
+	radius int
 
 	progress    func(float64)
 	done, total float64 // in pixels
 }
 
-// estimate finds the kernel, and says how far it may be off.
-func estimate(ctx context.Context, picture *source, radius int, method Method, progress func(float64)) (kernel plane, allow leeway, err error) {
-	e, err := gather(ctx, picture, method)
+// estimate returns the best kernel within a radius. It starts at the level where that radius is a few pixels.
+func estimate(ctx context.Context, picture *source, radius int, method Method, progress func(float64)) (candidate, error) {
+	v, err := newView(ctx, picture, method)
 	if err != nil {
-		return plane{}, leeway{}, err
-	}
-	first := &search{evidence: e, method: method, radius: radius, progress: progress}
-	best := first.run(ctx)
-	// A long blur that the spectrum plainly has and the edges do not support may be a wrong turn at a
-	// coarse level. Levels of other sizes often avoid it.
-	for _, phase := range [...]float64{0.33, 0.67} {
-		if !best.contradicted() || best.score > 2*plain {
-			break
-		}
-		again := (&search{evidence: e, method: method, radius: radius, phase: phase, progress: func(float64) {}}).run(ctx)
-		// A much shorter kernel may be only a piece of the blur, unless it explains the spectrum about as well.
-		whole := spreadOf(again.kernel) > spreadOf(best.kernel)/2 || again.score < 0.9*best.score
-		if !again.slippery() && again.score < best.score/2 && whole {
-			best = again
-		}
-	}
-	// A texture can win over the edges at one scale and the spectrum at another, but hardly both at once.
-	if method == Auto && (best.refuted() || !first.witnessed && best.weak()) {
-		best = candidate{kernel: identity()}
-	}
-	if method == Auto && best.doubtful() {
-		best = e.longerTrail(ctx, best, radius)
-	}
-	kernel = normalised(framed(best.kernel, min(radius, best.kernel.w/2), min(radius, best.kernel.h/2)))
-	return kernel, leewayOf(best, kernel, e.image), ctx.Err()
-}
-
-// run starts at the scale where the largest kernel allowed is a few pixels wide, and lets the support
-// grow from one tap as far as the picture asks. It gives up when the context ends.
-func (s *search) run(ctx context.Context) candidate {
-	for _, temperament := range temperaments {
-		s.candidates = append(s.candidates, candidate{kernel: identity(), temperament: temperament})
-	}
-	if s.method == MAP {
-		s.candidates = s.candidates[:1]
+		return candidate{}, err
 	}
 	const coarsestRadius, coarsestSide = 3, 16
-	coarsest := min(
-		int(math.Ceil(math.Log(max(1, float64(s.radius)/coarsestRadius))/math.Log(levelStep))),
-		int(math.Log(float64(min(s.image.w, s.image.h))/coarsestSide)/math.Log(levelStep)))
+	shrinkage := max(1, min(float64(radius)/coarsestRadius, float64(min(v.image.w, v.image.h))/coarsestSide))
+	coarsest := int(math.Log(shrinkage) / math.Log(levelStep))
+	s := &search{view: v, criterion: make(criterion, coarsest+1), method: method, radius: radius, progress: progress}
 	for depth := range coarsest + 1 {
-		s.total += s.work(depth)
+		s.total += s.pixelsAt(depth)
 	}
-	for depth := coarsest; depth >= 0 && ctx.Err() == nil; depth-- {
-		if depth < coarsest {
-			s.magnify(s.scale(depth) / s.scale(depth+1))
-		}
-		if s.refine(ctx, depth); s.method == Auto {
-			s.weed(depth)
+	ranked := []candidate{{kernel: identity()}}
+	for depth := coarsest; depth >= 0; depth-- {
+		if ranked = s.descend(ctx, depth, ranked); ctx.Err() != nil {
+			return candidate{}, ctx.Err()
 		}
 	}
-	best := s.candidates[0]
-	if s.method == Auto && s.proven.pix == nil && best.weak() {
-		return candidate{kernel: identity()}
-	}
-	return best
+	best := ranked[0]
+	best.kernel = normalised(framed(best.kernel, min(radius, best.kernel.w/2), min(radius, best.kernel.h/2)))
+	return best, nil
 }
 
-// scale returns the size of a level against the picture's.
-func (s *search) scale(depth int) float64 {
-	return math.Pow(levelStep, -max(0, float64(depth)-s.phase))
+func (s *search) pixelsAt(depth int) float64 {
+	return min(windowSide*windowSide, float64(len(s.image.pix))*scaleAt(depth)*scaleAt(depth))
 }
 
-func (s *search) work(depth int) float64 {
-	return min(windowSide*windowSide, float64(len(s.image.pix))*s.scale(depth)*s.scale(depth))
+// start is a kernel to refine, and how.
+type start struct {
+	kernel plane
+	schedule
 }
 
-func (s *search) magnify(factor float64) {
-	finer := func(k plane) plane {
+// starts returns as many starts as a level can afford, the most promising first.
+func (s *search) starts(depth, radius int, ranked []candidate) []start {
+	finer := func(c candidate) plane {
 		const skirt = 0.05 // of the peak: what interpolation adds
-		k, _, _ = centred(pruned(magnified(k, factor), skirt, 0))
+		k, _, _ := centred(pruned(magnified(c.kernel, levelStep), skirt, 0))
 		return k
 	}
-	for i := range s.candidates {
-		s.candidates[i].kernel = finer(s.candidates[i].kernel)
+	best := ranked[0]
+	plan := coarse(depth)
+	if depth == 0 {
+		plan = fine()
 	}
-	if s.proven.pix != nil {
-		s.proven = finer(s.proven)
+	if s.method == MAP {
+		return []start{{finer(best), plan.classical()}}
 	}
+	// The spectrum cannot tell a kernel from its mirror image.
+	mirrored := finer(best)
+	slices.Reverse(mirrored.pix)
+	// A piece of a long shake is found sooner than the whole, so the best longer kernel stays in the running.
+	const longer = 1.3
+	rival := ranked[min(1, len(ranked)-1)]
+	if i := slices.IndexFunc(ranked, func(c candidate) bool { return spreadOf(c.kernel) > longer*spreadOf(best.kernel) }); i >= 0 {
+		rival = ranked[i]
+	}
+	starts := []start{
+		{finer(best), plan}, {finer(best), plan.sparse()}, {finer(rival), plan},
+		{identity(), plan.sparse()}, // What a coarse level took for blur may be the scene's own pattern.
+		{mirrored, plan}, {finer(best), plan.spreading()},
+	}
+	// From a point, a long and even shake grows into its autocorrelation, a peak with two arms.
+	// Arcs as long as the best kernel, along it and across it, lead out of that.
+	reach := min(float64(radius), max(3, math.Sqrt(3)*levelStep*max(spreadOf(best.kernel), spreadOf(rival.kernel))))
+	for _, quarters := range [...]float64{1, 3, 0, 2} {
+		starts = append(starts, start{arc(reach, axisOf(best.kernel)+quarters*math.Pi/2), plan})
+	}
+	// A coarse level may take about as long as one start takes at the full size.
+	affordable := 1 + int(0.76*s.pixelsAt(0)/s.pixelsAt(depth))
+	return starts[:min(len(starts), max(affordable, min(depth+2, 3)))]
 }
 
-// refine improves and scores each candidate at one level.
-func (s *search) refine(ctx context.Context, depth int) {
-	scale, size, count := s.scale(depth), 0, len(s.candidates)
-	for _, c := range s.candidates {
-		size = max(size, c.kernel.w, c.kernel.h)
-	}
+// descend refines the kernels of the level above, and returns this level's candidates, the best first.
+func (s *search) descend(ctx context.Context, depth int, ranked []candidate) []candidate {
+	scale := scaleAt(depth)
+	radius := int(math.Ceil(float64(s.radius) * scale))
+	starts := s.starts(depth, radius, ranked)
+	size := max(starts[0].kernel.w, starts[0].kernel.h)
 	image, trust := s.around(scale, max(windowSide, 8*size))
-	// One more task judges no blur at all.
-	tasks, verdicts := append(slices.Clone(s.candidates), s.candidates[0]), make([]verdict, count+1)
-	parallel.For(len(tasks), func(_, i int) {
-		c := &tasks[i]
-		plan := c.temperament.coarse(depth)
-		if c.slippery() && s.proven.pix != nil {
-			plan.rounds = 4 // enough to thin the trail, and too few to slide
-		} else if depth == 0 {
-			plan = fine()
-		}
-		if s.method == MAP {
-			plan = plan.classical()
-		}
-		if i == count {
-			c.kernel, plan.rounds = identity(), 0
-		}
-		l := newLevel(image, trust, size+2*growth, plan)
-		l.radius, l.robust = int(math.Ceil(float64(s.radius)*scale)), s.method == Auto
+	// An inexact kernel can slide toward no blur, so an early round competes with the last.
+	const earlyRound = 3
+	early, last := make([]candidate, len(starts)), make([]candidate, len(starts))
+	parallel.For(len(starts), func(_, i int) {
+		kernel := starts[i].kernel
+		l := newLevel(image, trust, max(size, kernel.w, kernel.h)+2*growth, starts[i].schedule)
+		l.radius, l.robust = radius, s.method == Auto
 		if l.robust {
 			l.variance = s.noise * s.noise * scale * scale
 			l.balance()
 		}
 		for round := 0; round < l.rounds && ctx.Err() == nil; round++ {
-			if c.kernel = l.improve(ctx, c.kernel, round); i == 0 {
-				s.done += s.work(depth) / float64(l.rounds)
+			if kernel = l.improve(ctx, kernel, round); round == earlyRound {
+				early[i] = candidate{kernel: kernel}
+			}
+			if i == 0 {
+				s.done += s.pixelsAt(depth) / float64(l.rounds)
 				s.progress(min(1, s.done/s.total))
 			}
 		}
-		if l.robust && ctx.Err() == nil {
-			verdicts[i] = l.judge(ctx, c.kernel)
-		}
+		last[i] = candidate{kernel: kernel}
 	})
-	for i, c := range tasks[:count] {
-		c.score, c.energy = verdicts[i].against(verdicts[count])
-		s.witnessed = s.witnessed || verdicts[i].surprise-verdicts[count].surprise < noticeable && !c.contradicted()
-		// Among the faint edges of the full size, a fine pattern can scatter a sound kernel into dots.
-		if start := s.candidates[i]; depth == 0 && c.contradicted() && c.score > plain && !start.slippery() && start.score < plain {
-			c.kernel = start.kernel
-		}
-		s.candidates[i] = c
+	if s.method == MAP || ctx.Err() != nil {
+		last[0].score = math.Inf(-1) // The classical scheme asks for no evidence.
+		return last
 	}
+	s.criterion[depth] = newLikelihood(image, trust)
+	pool := append(last, early[0])
+	if depth == 0 {
+		for _, k := range s.criterion[0].lensKernels(radius) {
+			pool = append(pool, candidate{kernel: k, lens: true})
+		}
+	}
+	s.rank(depth, pool)
+	return pool
 }
 
-// weed gives the best kernel to each candidate that is clearly worse. Toward the end, when the choice
-// is made, only the best candidate goes on.
-func (s *search) weed(depth int) {
-	const (
-		clearly   = 0.15 // a gap between scores
-		shrinkage = 0.8  // of a proven blur's spread, below which it counts as lost
-		settled   = 7    // pixels of spread, from which on the candidates no longer part
-	)
-	if !slices.ContainsFunc(s.candidates, func(c candidate) bool { return c.score < clearly }) {
-		s.proven = plane{} // Finer detail refutes it: it was the scene's own pattern.
+// arc returns an even shake that reaches some pixels to either side, and bends toward a direction.
+func arc(reach, direction float64) plane {
+	const sag = 0.5 // of the reach
+	sin, cos := math.Sincos(direction)
+	steps := 8 * int(reach+1)
+	xs, ys := make([]float64, steps), make([]float64, steps)
+	for i := range steps {
+		t := 2*float64(i)/float64(steps-1) - 1
+		along, out := reach*t, sag*reach*(1-t*t)
+		xs[i], ys[i] = out*cos-along*sin, out*sin+along*cos
 	}
-	best := 0
-	for i := range s.candidates {
-		c := &s.candidates[i]
-		if s.proven.pix != nil && spreadOf(c.kernel) < shrinkage*spreadOf(s.proven) && c.score > 3*plain {
-			c.kernel, c.score, c.energy, c.temperament = s.proven, 1, 1, temperaments[steady]
-		}
-		if c.score < s.candidates[best].score {
-			best = i
-		}
-	}
-	winner := s.candidates[best]
-	switch {
-	case spreadOf(winner.kernel) > 2 && winner.score < plain && (s.proven.pix != nil || !winner.slippery() || winner.score < 2*plain):
-		s.proven = winner.kernel
-	case s.proven.pix == nil && winner.score > 0 && depth > 1:
-		winner.kernel, winner.score = identity(), 0
-	}
-	if depth <= 1 || s.proven.pix != nil && spreadOf(s.proven) > settled {
-		if winner.slippery() && s.proven.pix != nil {
-			winner.temperament = temperaments[steady]
-		}
-		s.candidates = []candidate{winner}
-	}
-	for i, c := range s.candidates {
-		if c.score > winner.score+clearly {
-			s.candidates[i].kernel = winner.kernel
-		}
-	}
+	return traced(xs, ys, int(reach)+1)
 }

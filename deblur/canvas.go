@@ -1,8 +1,6 @@
 package deblur
 
 import (
-	"math"
-
 	"github.com/retrodict/retrodict/internal/edge"
 	"github.com/retrodict/retrodict/internal/kernel/fft"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
@@ -29,8 +27,7 @@ type canvas struct {
 func newCanvas(w, h int) *canvas {
 	c := &canvas{blur: linop.NewConvolution(w, h)}
 	c.plan, c.transfer = c.blur.Fourier()
-	secondDifference := func(frequency float64) float64 { return 2 - 2*math.Cos(frequency) + 1e-12 }
-	c.roughness, c.shares = c.plan.Tabulate(secondDifference, secondDifference), c.plan.Shares()
+	c.roughness, c.shares = roughnessOf(c.plan), c.plan.Shares()
 	c.power, c.spectrum = make([]float32, c.plan.Bins()), c.plan.NewSpectrum()
 	c.observed, c.sharp, c.residual = c.newPlane(), c.newPlane(), c.newPlane()
 	c.noise = edge.NewNoise(len(c.sharp.pix), 1)

@@ -17,9 +17,10 @@ const noiseCost = 2
 type level struct {
 	*canvas
 	schedule
-	radius   int     // bounds the kernel
-	robust   bool    // whether pixels that do not fit are weighed down
-	variance float64 // of the noise
+	radius    int     // bounds the kernel
+	robust    bool    // whether pixels that do not fit are weighed down
+	leastCost float64 // of an edge, at which the sketch is sparse enough
+	variance  float64 // of the noise
 
 	optics       []float32    // the transfer function of the softness
 	data, sketch fft.Spectrum // of the completed picture and of canvas.sharp
@@ -30,14 +31,8 @@ type level struct {
 }
 
 func newLevel(image, trust plane, rim int, plan schedule) *level {
-	c := newCanvas(image.w+rim, image.h+rim)
-	c.load(image, image, trust)
-	return levelOn(c, plan)
-}
-
-// levelOn returns a level that works on a loaded canvas.
-func levelOn(c *canvas, plan schedule) *level {
-	l := &level{canvas: c, schedule: plan}
+	l := &level{canvas: newCanvas(image.w+rim, image.h+rim), schedule: plan}
+	l.load(image, image, trust)
 	l.data, l.sketch = l.plan.NewSpectrum(), l.plan.NewSpectrum()
 	l.across, l.down, l.work = l.newPlane().pix, l.newPlane().pix, l.newPlane().pix
 	l.optics, l.emphasis = make([]float32, len(l.power)), make([]float32, len(l.power))
@@ -54,15 +49,10 @@ func levelOn(c *canvas, plan schedule) *level {
 // One long line would otherwise draw a streak of its own into the kernel.
 func (l *level) balance() {
 	const sectors = 24
-	signed := func(frequency float64) float64 { return math.Remainder(frequency, 2*math.Pi) }
-	none := func(float64) float64 { return 0 }
-	across, down := l.plan.Tabulate(signed, none), l.plan.Tabulate(none, signed)
-	power, sector := make([]float32, len(across)), make([]uint8, len(across))
+	power, sector := make([]float32, len(l.power)), sectorsOf(l.plan, sectors)
 	l.data.Power(power)
 	var energy [sectors]float64
-	for i, x := range across {
-		// x/(|x| + |y|) rises with the angle nearly evenly.
-		sector[i] = uint8(sectors / 2 * (1 + x/(vec.Abs(x)+vec.Abs(down[i])+1e-4)))
+	for i := range power {
 		energy[sector[i]] += float64(power[i] * l.roughness[i])
 	}
 	sorted := energy
@@ -82,35 +72,6 @@ func (l *level) setKernel(kernel plane) {
 	l.transfer.Power(l.power)
 }
 
-// verdict says how dearly a kernel explains a picture.
-type verdict struct {
-	// energy is the least value that [level.draw] reaches. It knows about edges, but leans toward no blur.
-	energy float64
-	// surprise is that of the spectrum. It has no such lean, but cannot tell a kernel from its mirror image.
-	surprise float64
-}
-
-// against returns a score that is negative if v is the better one, and the ratio of the energies.
-func (v verdict) against(other verdict) (score, ratio float64) {
-	ratio = (v.energy + 1e-9) / (other.energy + 1e-9)
-	// Since the energy leans toward no blur, its gains count in full and its losses by a quarter.
-	return v.surprise - other.surprise + min(ratio-1, (ratio-1)/4), ratio
-}
-
-func (l *level) judge(ctx context.Context, kernel plane) verdict {
-	l.setKernel(kernel)
-	copy(l.noise.Weights, l.noise.Trust)
-	l.plan.Forward(l.data, l.observed.pix)
-	cost := l.judgeCost + noiseCost*l.variance
-	for range 2 { // The first settles the rim.
-		l.draw(ctx, cost)
-		l.predict()
-		l.complete()
-	}
-	energy := price(l.noise.Trust, l.residual.pix, l.across, l.down, float32(cost))
-	return verdict{energy, l.surprise()}
-}
-
 // improve runs one round.
 func (l *level) improve(ctx context.Context, kernel plane, round int) plane {
 	if round == 0 && l.ceiling > 0 {
@@ -121,8 +82,7 @@ func (l *level) improve(ctx context.Context, kernel plane, round int) plane {
 		l.predict()
 		l.complete()
 	}
-	cost := l.firstCost*math.Pow(l.lastCost/l.firstCost, float64(round)/float64(l.rounds-1)) + noiseCost*l.variance
-	l.draw(ctx, cost)
+	cost := l.sketchScene(ctx, float64(round)/float64(l.rounds-1))
 	if l.predict(); l.robust {
 		l.noise.Learn(l.residual.pix, 0, 1e-3)
 	}
@@ -137,6 +97,24 @@ func (l *level) improve(ctx context.Context, kernel plane, round int) plane {
 		l.plan.Forward(l.sketch, l.work)
 	}
 	return kernel
+}
+
+// sketchScene draws the sketch for a share of the way through the rounds, and returns the cost of an edge.
+// A sketch says nothing about the kernel unless its edges are few, so in a busy scene they cost more than scheduled.
+func (l *level) sketchScene(ctx context.Context, progress float64) (cost float64) {
+	const tolerance = 1.5 // for the first round, which has no estimate of the cost yet
+	cost = max(l.firstCost*math.Pow(l.lastCost/l.firstCost, progress)+noiseCost*l.variance, l.leastCost)
+	for {
+		l.draw(ctx, cost)
+		vec.Mul(l.work, l.across, l.across)
+		vec.MulAdd(l.work, l.down, l.down)
+		vec.Mul(l.work, l.work, l.noise.Trust)
+		excess := countWithin(l.work, 0, math.MaxFloat32) / (vec.Sum(l.noise.Trust) + 1) / (l.edgeShare * (1 + progress))
+		if l.leastCost = cost * excess; progress > 0 || excess < tolerance || cost > 1 || ctx.Err() != nil {
+			return cost
+		}
+		cost *= excess * excess
+	}
 }
 
 // predict sets the residual of the sketch.

@@ -63,10 +63,10 @@ func emphasiseLoop(dst, roughness, optics []float32, second float32) {
 	}
 }
 
-// expectPowerLoop sets dst = emphasis·optics·(re² + im² + doubt/(power + stiffness·roughness)) + smooth·roughness.
-func expectPowerLoop(dst, re, im, emphasis, optics, power, roughness []float32, doubt, stiffness, smooth float32) {
+// expectPowerLoop sets dst = emphasis·optics·(re² + im² + covariance/(power + stiffness·roughness)) + smooth·roughness.
+func expectPowerLoop(dst, re, im, emphasis, optics, power, roughness []float32, covariance, stiffness, smooth float32) {
 	for i := range dst {
-		variance := doubt / (power[i] + stiffness*roughness[i])
+		variance := covariance / (power[i] + stiffness*roughness[i])
 		dst[i] = emphasis[i]*optics[i]*(re[i]*re[i]+im[i]*im[i]+variance) + smooth*roughness[i]
 	}
 }
@@ -156,18 +156,6 @@ func clearPatchesLoop(seen, sound, near, density []float32, limit float32) {
 	}
 }
 
-// priceLoop returns Σ trust·(min(residual², cost) + cost where there is an edge).
-func priceLoop(trust, residual, across, down []float32, cost float32) (sum float64) {
-	for i := range trust {
-		price := min(residual[i]*residual[i], cost)
-		if vec.Abs(across[i])+vec.Abs(down[i]) > 0 {
-			price += cost
-		}
-		sum += float64(trust[i] * price)
-	}
-	return sum
-}
-
 // clearPeaksLoop zeroes mask where here exceeds the limit, half of each neighbour, a share of the
 // pixel's rise above the local mean, and what that mean has beyond the working range.
 func clearPeaksLoop(mask, here, left, right, up, down, pixel, mean []float32, limit, share float32) {
@@ -194,11 +182,93 @@ func countWithinLoop(x []float32, low, high float32) (sum float64) {
 	return sum
 }
 
-// forgiveLoop shrinks the residuals where the prediction is far beyond the working range. A star is
-// fitted only after some rounds, and must not lose its weight before.
-func forgiveLoop(residual, observed []float32, perSigma float32) {
-	for i := range residual {
-		excess := max(vec.Abs(observed[i]-residual[i])-2, 0)
-		residual[i] /= 1 + 0.2*perSigma*excess
+// whittleLoop sets inverse = 1/V and ratio = measured/V², where V = scene·signal + level·noise.
+func whittleLoop(inverse, ratio, measured, signal, noise []float32, scene, level float32) {
+	for i := range inverse {
+		v := 1 / (scene*signal[i] + level*noise[i])
+		inverse[i], ratio[i] = v, measured[i]*v*v
+	}
+}
+
+// whitenerLoop turns |H|² into 1/(|H|·√V).
+func whitenerLoop(power, variance []float32) {
+	for i := range power {
+		power[i] = 1 / (vec.Sqrt(power[i]+1e-18) * vec.Sqrt(variance[i]+1e-30))
+	}
+}
+
+// variancesLoop sets dst = base + growth·max(signal, 0).
+func variancesLoop(dst, signal []float32, base, growth float32) {
+	for i := range dst {
+		dst[i] = base + growth*max(signal[i], 0)
+	}
+}
+
+// stabiliseLoop sets dst to the integral of 1/√(dark² + growth·max(x, 0)), under which such noise is even.
+func stabiliseLoop(dst, x []float32, dark, growth float32) {
+	for i := range dst {
+		dst[i] = 2 * x[i] / (dark + vec.Sqrt(dark*dark+growth*max(x[i], 0)))
+	}
+}
+
+// unstabiliseLoop undoes stabilise in place.
+func unstabiliseLoop(x []float32, dark, growth float32) {
+	for i := range x {
+		x[i] *= dark + 0.25*growth*max(x[i], 0)
+	}
+}
+
+// stopBandLoop turns x into a gain that is 1 below the limit, and falls steeply above it.
+func stopBandLoop(x []float32, limit float32) {
+	for i := range x {
+		ratio := min(x[i]/limit, 1e6)
+		x[i] = 1 / (1 + ratio*ratio)
+	}
+}
+
+// squareRootLoop sets dst = √x.
+func squareRootLoop(dst, x []float32) {
+	for i := range dst {
+		dst[i] = vec.Sqrt(x[i])
+	}
+}
+
+// weighResidualLoop turns a prediction above the background into 2·precision·error, and returns Σ precision·error².
+func weighResidualLoop(prediction, observed, precision []float32, background float32) (sum float64) {
+	for i := range prediction {
+		miss := prediction[i] + background - observed[i]
+		prediction[i] = 2 * precision[i] * miss
+		sum += float64(precision[i] * miss * miss)
+	}
+	return sum
+}
+
+// acquitLoop sets sound = seen where less than a share of the height is unexplained.
+func acquitLoop(sound, seen, height, unexplained []float32, share float32) {
+	for i := range sound {
+		if unexplained[i] < share*height[i] {
+			sound[i] = seen[i]
+		}
+	}
+}
+
+// beyondNoiseLoop sets x = |x| − √(multiple·variance).
+func beyondNoiseLoop(x, variance []float32, multiple float32) {
+	for i := range x {
+		x[i] = vec.Abs(x[i]) - vec.Sqrt(multiple*variance[i])
+	}
+}
+
+// laplacianLoop sets dst = keep·here + gain·(how far each pixel stands above its four neighbours together).
+func laplacianLoop(dst, here, left, right, up, down []float32, keep, gain float32) {
+	for i := range dst {
+		dst[i] = keep*here[i] + gain*(4*here[i]-(left[i]+right[i]+up[i]+down[i]))
+	}
+}
+
+// inverseRootLoop sets x = 1/√(|x| + shift).
+func inverseRootLoop(x []float32, shift float32) {
+	for i := range x {
+		x[i] = 1 / vec.Sqrt(vec.Abs(x[i])+shift+1e-30)
 	}
 }

@@ -45,10 +45,10 @@ func emphasiseAVX2(dst []float32, roughness []float32, optics []float32, second 
 func emphasiseAVX512(dst []float32, roughness []float32, optics []float32, second float32)
 
 //go:noescape
-func expectPowerAVX2(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, doubt float32, stiffness float32, smooth float32)
+func expectPowerAVX2(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, covariance float32, stiffness float32, smooth float32)
 
 //go:noescape
-func expectPowerAVX512(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, doubt float32, stiffness float32, smooth float32)
+func expectPowerAVX512(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, covariance float32, stiffness float32, smooth float32)
 
 //go:noescape
 func scatterAVX2(share []float32, emphasis []float32, aRe []float32, aIm []float32, bRe []float32, bIm []float32) (sum float64)
@@ -111,12 +111,6 @@ func clearPatchesAVX2(seen []float32, sound []float32, near []float32, density [
 func clearPatchesAVX512(seen []float32, sound []float32, near []float32, density []float32, limit float32)
 
 //go:noescape
-func priceAVX2(trust []float32, residual []float32, across []float32, down []float32, cost float32) (sum float64)
-
-//go:noescape
-func priceAVX512(trust []float32, residual []float32, across []float32, down []float32, cost float32) (sum float64)
-
-//go:noescape
 func clearPeaksAVX2(mask []float32, here []float32, left []float32, right []float32, up []float32, down []float32, pixel []float32, mean []float32, limit float32, share float32)
 
 //go:noescape
@@ -129,7 +123,73 @@ func countWithinAVX2(x []float32, low float32, high float32) (sum float64)
 func countWithinAVX512(x []float32, low float32, high float32) (sum float64)
 
 //go:noescape
-func forgiveAVX2(residual []float32, observed []float32, perSigma float32)
+func whittleAVX2(inverse []float32, ratio []float32, measured []float32, signal []float32, noise []float32, scene float32, level float32)
 
 //go:noescape
-func forgiveAVX512(residual []float32, observed []float32, perSigma float32)
+func whittleAVX512(inverse []float32, ratio []float32, measured []float32, signal []float32, noise []float32, scene float32, level float32)
+
+//go:noescape
+func whitenerAVX2(power []float32, variance []float32)
+
+//go:noescape
+func whitenerAVX512(power []float32, variance []float32)
+
+//go:noescape
+func variancesAVX2(dst []float32, signal []float32, base float32, growth float32)
+
+//go:noescape
+func variancesAVX512(dst []float32, signal []float32, base float32, growth float32)
+
+//go:noescape
+func stabiliseAVX2(dst []float32, x []float32, dark float32, growth float32)
+
+//go:noescape
+func stabiliseAVX512(dst []float32, x []float32, dark float32, growth float32)
+
+//go:noescape
+func unstabiliseAVX2(x []float32, dark float32, growth float32)
+
+//go:noescape
+func unstabiliseAVX512(x []float32, dark float32, growth float32)
+
+//go:noescape
+func stopBandAVX2(x []float32, limit float32)
+
+//go:noescape
+func stopBandAVX512(x []float32, limit float32)
+
+//go:noescape
+func squareRootAVX2(dst []float32, x []float32)
+
+//go:noescape
+func squareRootAVX512(dst []float32, x []float32)
+
+//go:noescape
+func weighResidualAVX2(prediction []float32, observed []float32, precision []float32, background float32) (sum float64)
+
+//go:noescape
+func weighResidualAVX512(prediction []float32, observed []float32, precision []float32, background float32) (sum float64)
+
+//go:noescape
+func acquitAVX2(sound []float32, seen []float32, height []float32, unexplained []float32, share float32)
+
+//go:noescape
+func acquitAVX512(sound []float32, seen []float32, height []float32, unexplained []float32, share float32)
+
+//go:noescape
+func beyondNoiseAVX2(x []float32, variance []float32, multiple float32)
+
+//go:noescape
+func beyondNoiseAVX512(x []float32, variance []float32, multiple float32)
+
+//go:noescape
+func laplacianAVX2(dst []float32, here []float32, left []float32, right []float32, up []float32, down []float32, keep float32, gain float32)
+
+//go:noescape
+func laplacianAVX512(dst []float32, here []float32, left []float32, right []float32, up []float32, down []float32, keep float32, gain float32)
+
+//go:noescape
+func inverseRootAVX2(x []float32, shift float32)
+
+//go:noescape
+func inverseRootAVX512(x []float32, shift float32)

@@ -458,7 +458,7 @@ next:
 	VZEROUPPER
 	RET
 
-// func expectPowerAVX2(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, doubt float32, stiffness float32, smooth float32)
+// func expectPowerAVX2(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, covariance float32, stiffness float32, smooth float32)
 // Requires: AVX
 TEXT ·expectPowerAVX2(SB), NOSPLIT, $0-180
 	MOVQ         dst_base+0(FP), CX
@@ -468,7 +468,7 @@ TEXT ·expectPowerAVX2(SB), NOSPLIT, $0-180
 	MOVQ         optics_base+96(FP), DI
 	MOVQ         power_base+120(FP), R8
 	MOVQ         roughness_base+144(FP), R9
-	VBROADCASTSS doubt+168(FP), Y0
+	VBROADCASTSS covariance+168(FP), Y0
 	VBROADCASTSS stiffness+172(FP), Y1
 	VBROADCASTSS smooth+176(FP), Y2
 	MOVQ         dst_len+8(FP), R10
@@ -502,7 +502,7 @@ next:
 	VZEROUPPER
 	RET
 
-// func expectPowerAVX512(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, doubt float32, stiffness float32, smooth float32)
+// func expectPowerAVX512(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, covariance float32, stiffness float32, smooth float32)
 // Requires: AVX, AVX512F
 TEXT ·expectPowerAVX512(SB), NOSPLIT, $0-180
 	MOVQ         dst_base+0(FP), CX
@@ -512,7 +512,7 @@ TEXT ·expectPowerAVX512(SB), NOSPLIT, $0-180
 	MOVQ         optics_base+96(FP), DI
 	MOVQ         power_base+120(FP), R8
 	MOVQ         roughness_base+144(FP), R9
-	VBROADCASTSS doubt+168(FP), Z0
+	VBROADCASTSS covariance+168(FP), Z0
 	VBROADCASTSS stiffness+172(FP), Z1
 	VBROADCASTSS smooth+176(FP), Z2
 	MOVQ         dst_len+8(FP), R10
@@ -1138,94 +1138,6 @@ next:
 	VZEROUPPER
 	RET
 
-// func priceAVX2(trust []float32, residual []float32, across []float32, down []float32, cost float32) (sum float64)
-// Requires: AVX, SSE2
-TEXT ·priceAVX2(SB), NOSPLIT, $0-112
-	MOVQ         trust_base+0(FP), CX
-	MOVQ         residual_base+24(FP), DX
-	MOVQ         across_base+48(FP), BX
-	MOVQ         down_base+72(FP), SI
-	VBROADCASTSS cost+96(FP), Y0
-	MOVQ         trust_len+8(FP), DI
-	VBROADCASTSS bits00000000<>+0(SB), Y1
-	XORQ         AX, AX
-
-next:
-	VMOVUPS      (DX)(AX*4), Y2
-	VMOVUPS      (DX)(AX*4), Y3
-	VMULPS       Y3, Y2, Y2
-	VMINPS       Y0, Y2, Y2
-	VBROADCASTSS bits00000000<>+0(SB), Y3
-	VMOVUPS      (BX)(AX*4), Y4
-	VBROADCASTSS bits7fffffff<>+0(SB), Y5
-	VANDPS       Y5, Y4, Y4
-	VMOVUPS      (SI)(AX*4), Y5
-	VBROADCASTSS bits7fffffff<>+0(SB), Y6
-	VANDPS       Y6, Y5, Y5
-	VADDPS       Y5, Y4, Y4
-	VCMPPS       $0x1e, Y3, Y4, Y3
-	VADDPS       Y0, Y2, Y4
-	VBLENDVPS    Y3, Y4, Y2, Y2
-	VMOVUPS      (CX)(AX*4), Y3
-	VMULPS       Y2, Y3, Y2
-	VADDPS       Y2, Y1, Y1
-	ADDQ         $0x08, AX
-	CMPQ         AX, DI
-	JL           next
-	VEXTRACTF128 $0x01, Y1, X0
-	VADDPS       X0, X1, X1
-	VHADDPS      X1, X1, X1
-	VHADDPS      X1, X1, X1
-	VCVTSS2SD    X1, X1, X1
-	MOVSD        X1, sum+104(FP)
-	VZEROUPPER
-	RET
-
-// func priceAVX512(trust []float32, residual []float32, across []float32, down []float32, cost float32) (sum float64)
-// Requires: AVX, AVX512DQ, AVX512F, SSE2
-TEXT ·priceAVX512(SB), NOSPLIT, $0-112
-	MOVQ         trust_base+0(FP), CX
-	MOVQ         residual_base+24(FP), DX
-	MOVQ         across_base+48(FP), BX
-	MOVQ         down_base+72(FP), SI
-	VBROADCASTSS cost+96(FP), Z0
-	MOVQ         trust_len+8(FP), DI
-	VBROADCASTSS bits00000000<>+0(SB), Z1
-	XORQ         AX, AX
-
-next:
-	VMOVUPS       (DX)(AX*4), Z2
-	VMOVUPS       (DX)(AX*4), Z3
-	VMULPS        Z3, Z2, Z2
-	VMINPS        Z0, Z2, Z2
-	VBROADCASTSS  bits00000000<>+0(SB), Z3
-	VMOVUPS       (BX)(AX*4), Z4
-	VBROADCASTSS  bits7fffffff<>+0(SB), Z6
-	VANDPS        Z6, Z4, Z4
-	VMOVUPS       (SI)(AX*4), Z6
-	VBROADCASTSS  bits7fffffff<>+0(SB), Z7
-	VANDPS        Z7, Z6, Z6
-	VADDPS        Z6, Z4, Z4
-	VCMPPS        $0x1e, Z3, Z4, K1
-	VADDPS        Z0, Z2, Z3
-	VBLENDMPS     Z3, Z2, K1, Z5
-	VMOVUPS       (CX)(AX*4), Z2
-	VMULPS        Z5, Z2, Z2
-	VADDPS        Z2, Z1, Z1
-	ADDQ          $0x10, AX
-	CMPQ          AX, DI
-	JL            next
-	VEXTRACTF32X8 $0x01, Z1, Y0
-	VADDPS        Y0, Y1, Y1
-	VEXTRACTF128  $0x01, Y1, X0
-	VADDPS        X0, X1, X1
-	VHADDPS       X1, X1, X1
-	VHADDPS       X1, X1, X1
-	VCVTSS2SD     X1, X1, X1
-	MOVSD         X1, sum+104(FP)
-	VZEROUPPER
-	RET
-
 // func clearPeaksAVX2(mask []float32, here []float32, left []float32, right []float32, up []float32, down []float32, pixel []float32, mean []float32, limit float32, share float32)
 // Requires: AVX
 TEXT ·clearPeaksAVX2(SB), NOSPLIT, $0-200
@@ -1395,33 +1307,200 @@ next:
 	VZEROUPPER
 	RET
 
-// func forgiveAVX2(residual []float32, observed []float32, perSigma float32)
+// func whittleAVX2(inverse []float32, ratio []float32, measured []float32, signal []float32, noise []float32, scene float32, level float32)
 // Requires: AVX
-TEXT ·forgiveAVX2(SB), NOSPLIT, $0-52
-	MOVQ         residual_base+0(FP), CX
-	MOVQ         observed_base+24(FP), DX
-	VBROADCASTSS perSigma+48(FP), Y0
-	MOVQ         residual_len+8(FP), BX
+TEXT ·whittleAVX2(SB), NOSPLIT, $0-128
+	MOVQ         inverse_base+0(FP), CX
+	MOVQ         ratio_base+24(FP), DX
+	MOVQ         measured_base+48(FP), BX
+	MOVQ         signal_base+72(FP), SI
+	MOVQ         noise_base+96(FP), DI
+	VBROADCASTSS scene+120(FP), Y0
+	VBROADCASTSS level+124(FP), Y1
+	MOVQ         inverse_len+8(FP), R8
 	XORQ         AX, AX
 
 next:
-	VMOVUPS      (DX)(AX*4), Y1
-	VMOVUPS      (CX)(AX*4), Y2
-	VSUBPS       Y2, Y1, Y1
-	VBROADCASTSS bits7fffffff<>+0(SB), Y2
-	VANDPS       Y2, Y1, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VMOVUPS      (SI)(AX*4), Y3
+	VMULPS       Y3, Y0, Y3
+	VMOVUPS      (DI)(AX*4), Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y4, Y3, Y3
+	VDIVPS       Y3, Y2, Y2
+	VMOVUPS      (BX)(AX*4), Y3
+	VMULPS       Y2, Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VMOVUPS      Y2, (CX)(AX*4)
+	VMOVUPS      Y3, (DX)(AX*4)
+	ADDQ         $0x08, AX
+	CMPQ         AX, R8
+	JL           next
+	VZEROUPPER
+	RET
+
+// func whittleAVX512(inverse []float32, ratio []float32, measured []float32, signal []float32, noise []float32, scene float32, level float32)
+// Requires: AVX, AVX512F
+TEXT ·whittleAVX512(SB), NOSPLIT, $0-128
+	MOVQ         inverse_base+0(FP), CX
+	MOVQ         ratio_base+24(FP), DX
+	MOVQ         measured_base+48(FP), BX
+	MOVQ         signal_base+72(FP), SI
+	MOVQ         noise_base+96(FP), DI
+	VBROADCASTSS scene+120(FP), Z0
+	VBROADCASTSS level+124(FP), Z1
+	MOVQ         inverse_len+8(FP), R8
+	XORQ         AX, AX
+
+next:
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
+	VMOVUPS      (SI)(AX*4), Z3
+	VMULPS       Z3, Z0, Z3
+	VMOVUPS      (DI)(AX*4), Z4
+	VMULPS       Z4, Z1, Z4
+	VADDPS       Z4, Z3, Z3
+	VDIVPS       Z3, Z2, Z2
+	VMOVUPS      (BX)(AX*4), Z3
+	VMULPS       Z2, Z3, Z3
+	VMULPS       Z2, Z3, Z3
+	VMOVUPS      Z2, (CX)(AX*4)
+	VMOVUPS      Z3, (DX)(AX*4)
+	ADDQ         $0x10, AX
+	CMPQ         AX, R8
+	JL           next
+	VZEROUPPER
+	RET
+
+// func whitenerAVX2(power []float32, variance []float32)
+// Requires: AVX
+TEXT ·whitenerAVX2(SB), NOSPLIT, $0-48
+	MOVQ power_base+0(FP), CX
+	MOVQ variance_base+24(FP), DX
+	MOVQ power_len+8(FP), BX
+	XORQ AX, AX
+
+next:
+	VBROADCASTSS bits3f800000<>+0(SB), Y0
+	VMOVUPS      (CX)(AX*4), Y1
+	VBROADCASTSS bits219392ef<>+0(SB), Y2
+	VADDPS       Y2, Y1, Y1
+	VSQRTPS      Y1, Y1
+	VMOVUPS      (DX)(AX*4), Y2
+	VBROADCASTSS bits0da24260<>+0(SB), Y3
+	VADDPS       Y3, Y2, Y2
+	VSQRTPS      Y2, Y2
+	VMULPS       Y2, Y1, Y1
+	VDIVPS       Y1, Y0, Y0
+	VMOVUPS      Y0, (CX)(AX*4)
+	ADDQ         $0x08, AX
+	CMPQ         AX, BX
+	JL           next
+	VZEROUPPER
+	RET
+
+DATA bits219392ef<>+0(SB)/4, $0x219392ef
+GLOBL bits219392ef<>(SB), RODATA|NOPTR, $4
+
+DATA bits0da24260<>+0(SB)/4, $0x0da24260
+GLOBL bits0da24260<>(SB), RODATA|NOPTR, $4
+
+// func whitenerAVX512(power []float32, variance []float32)
+// Requires: AVX, AVX512F
+TEXT ·whitenerAVX512(SB), NOSPLIT, $0-48
+	MOVQ power_base+0(FP), CX
+	MOVQ variance_base+24(FP), DX
+	MOVQ power_len+8(FP), BX
+	XORQ AX, AX
+
+next:
+	VBROADCASTSS bits3f800000<>+0(SB), Z0
+	VMOVUPS      (CX)(AX*4), Z1
+	VBROADCASTSS bits219392ef<>+0(SB), Z2
+	VADDPS       Z2, Z1, Z1
+	VSQRTPS      Z1, Z1
+	VMOVUPS      (DX)(AX*4), Z2
+	VBROADCASTSS bits0da24260<>+0(SB), Z3
+	VADDPS       Z3, Z2, Z2
+	VSQRTPS      Z2, Z2
+	VMULPS       Z2, Z1, Z1
+	VDIVPS       Z1, Z0, Z0
+	VMOVUPS      Z0, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	CMPQ         AX, BX
+	JL           next
+	VZEROUPPER
+	RET
+
+// func variancesAVX2(dst []float32, signal []float32, base float32, growth float32)
+// Requires: AVX
+TEXT ·variancesAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         signal_base+24(FP), DX
+	VBROADCASTSS base+48(FP), Y0
+	VBROADCASTSS growth+52(FP), Y1
+	MOVQ         dst_len+8(FP), BX
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (DX)(AX*4), Y2
+	VBROADCASTSS bits00000000<>+0(SB), Y3
+	VMAXPS       Y3, Y2, Y2
+	VMULPS       Y2, Y1, Y2
+	VADDPS       Y2, Y0, Y2
+	VMOVUPS      Y2, (CX)(AX*4)
+	ADDQ         $0x08, AX
+	CMPQ         AX, BX
+	JL           next
+	VZEROUPPER
+	RET
+
+// func variancesAVX512(dst []float32, signal []float32, base float32, growth float32)
+// Requires: AVX, AVX512F
+TEXT ·variancesAVX512(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         signal_base+24(FP), DX
+	VBROADCASTSS base+48(FP), Z0
+	VBROADCASTSS growth+52(FP), Z1
+	MOVQ         dst_len+8(FP), BX
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (DX)(AX*4), Z2
+	VBROADCASTSS bits00000000<>+0(SB), Z3
+	VMAXPS       Z3, Z2, Z2
+	VMULPS       Z2, Z1, Z2
+	VADDPS       Z2, Z0, Z2
+	VMOVUPS      Z2, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	CMPQ         AX, BX
+	JL           next
+	VZEROUPPER
+	RET
+
+// func stabiliseAVX2(dst []float32, x []float32, dark float32, growth float32)
+// Requires: AVX
+TEXT ·stabiliseAVX2(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSS dark+48(FP), Y0
+	VBROADCASTSS growth+52(FP), Y1
+	MOVQ         dst_len+8(FP), BX
+	XORQ         AX, AX
+
+next:
 	VBROADCASTSS bits40000000<>+0(SB), Y2
-	VSUBPS       Y2, Y1, Y1
-	VBROADCASTSS bits00000000<>+0(SB), Y2
-	VMAXPS       Y2, Y1, Y1
-	VMOVUPS      (CX)(AX*4), Y2
-	VBROADCASTSS bits3f800000<>+0(SB), Y3
-	VBROADCASTSS bits3e4ccccd<>+0(SB), Y4
-	VMULPS       Y0, Y4, Y4
-	VMULPS       Y1, Y4, Y1
-	VADDPS       Y1, Y3, Y1
-	VDIVPS       Y1, Y2, Y1
-	VMOVUPS      Y1, (CX)(AX*4)
+	VMOVUPS      (DX)(AX*4), Y3
+	VMULPS       Y3, Y2, Y2
+	VMULPS       Y0, Y0, Y3
+	VMOVUPS      (DX)(AX*4), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMAXPS       Y5, Y4, Y4
+	VMULPS       Y4, Y1, Y4
+	VADDPS       Y4, Y3, Y3
+	VSQRTPS      Y3, Y3
+	VADDPS       Y3, Y0, Y3
+	VDIVPS       Y3, Y2, Y2
+	VMOVUPS      Y2, (CX)(AX*4)
 	ADDQ         $0x08, AX
 	CMPQ         AX, BX
 	JL           next
@@ -1431,38 +1510,476 @@ next:
 DATA bits40000000<>+0(SB)/4, $0x40000000
 GLOBL bits40000000<>(SB), RODATA|NOPTR, $4
 
-DATA bits3e4ccccd<>+0(SB)/4, $0x3e4ccccd
-GLOBL bits3e4ccccd<>(SB), RODATA|NOPTR, $4
-
-// func forgiveAVX512(residual []float32, observed []float32, perSigma float32)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·forgiveAVX512(SB), NOSPLIT, $0-52
-	MOVQ         residual_base+0(FP), CX
-	MOVQ         observed_base+24(FP), DX
-	VBROADCASTSS perSigma+48(FP), Z0
-	MOVQ         residual_len+8(FP), BX
+// func stabiliseAVX512(dst []float32, x []float32, dark float32, growth float32)
+// Requires: AVX, AVX512F
+TEXT ·stabiliseAVX512(SB), NOSPLIT, $0-56
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         x_base+24(FP), DX
+	VBROADCASTSS dark+48(FP), Z0
+	VBROADCASTSS growth+52(FP), Z1
+	MOVQ         dst_len+8(FP), BX
 	XORQ         AX, AX
 
 next:
-	VMOVUPS      (DX)(AX*4), Z1
-	VMOVUPS      (CX)(AX*4), Z2
-	VSUBPS       Z2, Z1, Z1
-	VBROADCASTSS bits7fffffff<>+0(SB), Z2
-	VANDPS       Z2, Z1, Z1
 	VBROADCASTSS bits40000000<>+0(SB), Z2
-	VSUBPS       Z2, Z1, Z1
-	VBROADCASTSS bits00000000<>+0(SB), Z2
-	VMAXPS       Z2, Z1, Z1
+	VMOVUPS      (DX)(AX*4), Z3
+	VMULPS       Z3, Z2, Z2
+	VMULPS       Z0, Z0, Z3
+	VMOVUPS      (DX)(AX*4), Z4
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VMAXPS       Z5, Z4, Z4
+	VMULPS       Z4, Z1, Z4
+	VADDPS       Z4, Z3, Z3
+	VSQRTPS      Z3, Z3
+	VADDPS       Z3, Z0, Z3
+	VDIVPS       Z3, Z2, Z2
+	VMOVUPS      Z2, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	CMPQ         AX, BX
+	JL           next
+	VZEROUPPER
+	RET
+
+// func unstabiliseAVX2(x []float32, dark float32, growth float32)
+// Requires: AVX
+TEXT ·unstabiliseAVX2(SB), NOSPLIT, $0-32
+	MOVQ         x_base+0(FP), CX
+	VBROADCASTSS dark+24(FP), Y0
+	VBROADCASTSS growth+28(FP), Y1
+	MOVQ         x_len+8(FP), DX
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (CX)(AX*4), Y2
+	VBROADCASTSS bits3e800000<>+0(SB), Y3
+	VMULPS       Y1, Y3, Y3
+	VMOVUPS      (CX)(AX*4), Y4
+	VBROADCASTSS bits00000000<>+0(SB), Y5
+	VMAXPS       Y5, Y4, Y4
+	VMULPS       Y4, Y3, Y3
+	VADDPS       Y3, Y0, Y3
+	VMULPS       Y3, Y2, Y2
+	VMOVUPS      Y2, (CX)(AX*4)
+	ADDQ         $0x08, AX
+	CMPQ         AX, DX
+	JL           next
+	VZEROUPPER
+	RET
+
+// func unstabiliseAVX512(x []float32, dark float32, growth float32)
+// Requires: AVX, AVX512F
+TEXT ·unstabiliseAVX512(SB), NOSPLIT, $0-32
+	MOVQ         x_base+0(FP), CX
+	VBROADCASTSS dark+24(FP), Z0
+	VBROADCASTSS growth+28(FP), Z1
+	MOVQ         x_len+8(FP), DX
+	XORQ         AX, AX
+
+next:
 	VMOVUPS      (CX)(AX*4), Z2
+	VBROADCASTSS bits3e800000<>+0(SB), Z3
+	VMULPS       Z1, Z3, Z3
+	VMOVUPS      (CX)(AX*4), Z4
+	VBROADCASTSS bits00000000<>+0(SB), Z5
+	VMAXPS       Z5, Z4, Z4
+	VMULPS       Z4, Z3, Z3
+	VADDPS       Z3, Z0, Z3
+	VMULPS       Z3, Z2, Z2
+	VMOVUPS      Z2, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	CMPQ         AX, DX
+	JL           next
+	VZEROUPPER
+	RET
+
+// func stopBandAVX2(x []float32, limit float32)
+// Requires: AVX
+TEXT ·stopBandAVX2(SB), NOSPLIT, $0-28
+	MOVQ         x_base+0(FP), CX
+	VBROADCASTSS limit+24(FP), Y0
+	MOVQ         x_len+8(FP), DX
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (CX)(AX*4), Y1
+	VDIVPS       Y0, Y1, Y1
+	VBROADCASTSS bits49742400<>+0(SB), Y2
+	VMINPS       Y2, Y1, Y1
+	VBROADCASTSS bits3f800000<>+0(SB), Y2
+	VBROADCASTSS bits3f800000<>+0(SB), Y3
+	VMULPS       Y1, Y1, Y1
+	VADDPS       Y1, Y3, Y1
+	VDIVPS       Y1, Y2, Y1
+	VMOVUPS      Y1, (CX)(AX*4)
+	ADDQ         $0x08, AX
+	CMPQ         AX, DX
+	JL           next
+	VZEROUPPER
+	RET
+
+DATA bits49742400<>+0(SB)/4, $0x49742400
+GLOBL bits49742400<>(SB), RODATA|NOPTR, $4
+
+// func stopBandAVX512(x []float32, limit float32)
+// Requires: AVX, AVX512F
+TEXT ·stopBandAVX512(SB), NOSPLIT, $0-28
+	MOVQ         x_base+0(FP), CX
+	VBROADCASTSS limit+24(FP), Z0
+	MOVQ         x_len+8(FP), DX
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (CX)(AX*4), Z1
+	VDIVPS       Z0, Z1, Z1
+	VBROADCASTSS bits49742400<>+0(SB), Z2
+	VMINPS       Z2, Z1, Z1
+	VBROADCASTSS bits3f800000<>+0(SB), Z2
 	VBROADCASTSS bits3f800000<>+0(SB), Z3
-	VBROADCASTSS bits3e4ccccd<>+0(SB), Z4
-	VMULPS       Z0, Z4, Z4
-	VMULPS       Z1, Z4, Z1
+	VMULPS       Z1, Z1, Z1
 	VADDPS       Z1, Z3, Z1
 	VDIVPS       Z1, Z2, Z1
 	VMOVUPS      Z1, (CX)(AX*4)
 	ADDQ         $0x10, AX
+	CMPQ         AX, DX
+	JL           next
+	VZEROUPPER
+	RET
+
+// func squareRootAVX2(dst []float32, x []float32)
+// Requires: AVX
+TEXT ·squareRootAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ AX, AX
+
+next:
+	VMOVUPS (DX)(AX*4), Y0
+	VSQRTPS Y0, Y0
+	VMOVUPS Y0, (CX)(AX*4)
+	ADDQ    $0x08, AX
+	CMPQ    AX, BX
+	JL      next
+	VZEROUPPER
+	RET
+
+// func squareRootAVX512(dst []float32, x []float32)
+// Requires: AVX, AVX512F
+TEXT ·squareRootAVX512(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), CX
+	MOVQ x_base+24(FP), DX
+	MOVQ dst_len+8(FP), BX
+	XORQ AX, AX
+
+next:
+	VMOVUPS (DX)(AX*4), Z0
+	VSQRTPS Z0, Z0
+	VMOVUPS Z0, (CX)(AX*4)
+	ADDQ    $0x10, AX
+	CMPQ    AX, BX
+	JL      next
+	VZEROUPPER
+	RET
+
+// func weighResidualAVX2(prediction []float32, observed []float32, precision []float32, background float32) (sum float64)
+// Requires: AVX, SSE2
+TEXT ·weighResidualAVX2(SB), NOSPLIT, $0-88
+	MOVQ         prediction_base+0(FP), CX
+	MOVQ         observed_base+24(FP), DX
+	MOVQ         precision_base+48(FP), BX
+	VBROADCASTSS background+72(FP), Y0
+	MOVQ         prediction_len+8(FP), SI
+	VBROADCASTSS bits00000000<>+0(SB), Y1
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (CX)(AX*4), Y2
+	VADDPS       Y0, Y2, Y2
+	VMOVUPS      (DX)(AX*4), Y3
+	VSUBPS       Y3, Y2, Y2
+	VBROADCASTSS bits40000000<>+0(SB), Y3
+	VMOVUPS      (BX)(AX*4), Y4
+	VMULPS       Y4, Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VMOVUPS      Y3, (CX)(AX*4)
+	VMOVUPS      (BX)(AX*4), Y3
+	VMULPS       Y2, Y3, Y3
+	VMULPS       Y2, Y3, Y2
+	VADDPS       Y2, Y1, Y1
+	ADDQ         $0x08, AX
+	CMPQ         AX, SI
+	JL           next
+	VEXTRACTF128 $0x01, Y1, X0
+	VADDPS       X0, X1, X1
+	VHADDPS      X1, X1, X1
+	VHADDPS      X1, X1, X1
+	VCVTSS2SD    X1, X1, X1
+	MOVSD        X1, sum+80(FP)
+	VZEROUPPER
+	RET
+
+// func weighResidualAVX512(prediction []float32, observed []float32, precision []float32, background float32) (sum float64)
+// Requires: AVX, AVX512DQ, AVX512F, SSE2
+TEXT ·weighResidualAVX512(SB), NOSPLIT, $0-88
+	MOVQ         prediction_base+0(FP), CX
+	MOVQ         observed_base+24(FP), DX
+	MOVQ         precision_base+48(FP), BX
+	VBROADCASTSS background+72(FP), Z0
+	MOVQ         prediction_len+8(FP), SI
+	VBROADCASTSS bits00000000<>+0(SB), Z1
+	XORQ         AX, AX
+
+next:
+	VMOVUPS       (CX)(AX*4), Z2
+	VADDPS        Z0, Z2, Z2
+	VMOVUPS       (DX)(AX*4), Z3
+	VSUBPS        Z3, Z2, Z2
+	VBROADCASTSS  bits40000000<>+0(SB), Z3
+	VMOVUPS       (BX)(AX*4), Z4
+	VMULPS        Z4, Z3, Z3
+	VMULPS        Z2, Z3, Z3
+	VMOVUPS       Z3, (CX)(AX*4)
+	VMOVUPS       (BX)(AX*4), Z3
+	VMULPS        Z2, Z3, Z3
+	VMULPS        Z2, Z3, Z2
+	VADDPS        Z2, Z1, Z1
+	ADDQ          $0x10, AX
+	CMPQ          AX, SI
+	JL            next
+	VEXTRACTF32X8 $0x01, Z1, Y0
+	VADDPS        Y0, Y1, Y1
+	VEXTRACTF128  $0x01, Y1, X0
+	VADDPS        X0, X1, X1
+	VHADDPS       X1, X1, X1
+	VHADDPS       X1, X1, X1
+	VCVTSS2SD     X1, X1, X1
+	MOVSD         X1, sum+80(FP)
+	VZEROUPPER
+	RET
+
+// func acquitAVX2(sound []float32, seen []float32, height []float32, unexplained []float32, share float32)
+// Requires: AVX
+TEXT ·acquitAVX2(SB), NOSPLIT, $0-100
+	MOVQ         sound_base+0(FP), CX
+	MOVQ         seen_base+24(FP), DX
+	MOVQ         height_base+48(FP), BX
+	MOVQ         unexplained_base+72(FP), SI
+	VBROADCASTSS share+96(FP), Y0
+	MOVQ         sound_len+8(FP), DI
+	XORQ         AX, AX
+
+next:
+	VMOVUPS   (BX)(AX*4), Y1
+	VMULPS    Y1, Y0, Y1
+	VMOVUPS   (SI)(AX*4), Y2
+	VCMPPS    $0x11, Y1, Y2, Y1
+	VMOVUPS   (DX)(AX*4), Y2
+	VMOVUPS   (CX)(AX*4), Y3
+	VBLENDVPS Y1, Y2, Y3, Y1
+	VMOVUPS   Y1, (CX)(AX*4)
+	ADDQ      $0x08, AX
+	CMPQ      AX, DI
+	JL        next
+	VZEROUPPER
+	RET
+
+// func acquitAVX512(sound []float32, seen []float32, height []float32, unexplained []float32, share float32)
+// Requires: AVX, AVX512F
+TEXT ·acquitAVX512(SB), NOSPLIT, $0-100
+	MOVQ         sound_base+0(FP), CX
+	MOVQ         seen_base+24(FP), DX
+	MOVQ         height_base+48(FP), BX
+	MOVQ         unexplained_base+72(FP), SI
+	VBROADCASTSS share+96(FP), Z0
+	MOVQ         sound_len+8(FP), DI
+	XORQ         AX, AX
+
+next:
+	VMOVUPS   (BX)(AX*4), Z1
+	VMULPS    Z1, Z0, Z1
+	VMOVUPS   (SI)(AX*4), Z2
+	VCMPPS    $0x11, Z1, Z2, K1
+	VMOVUPS   (DX)(AX*4), Z1
+	VMOVUPS   (CX)(AX*4), Z2
+	VBLENDMPS Z1, Z2, K1, Z3
+	VMOVUPS   Z3, (CX)(AX*4)
+	ADDQ      $0x10, AX
+	CMPQ      AX, DI
+	JL        next
+	VZEROUPPER
+	RET
+
+// func beyondNoiseAVX2(x []float32, variance []float32, multiple float32)
+// Requires: AVX
+TEXT ·beyondNoiseAVX2(SB), NOSPLIT, $0-52
+	MOVQ         x_base+0(FP), CX
+	MOVQ         variance_base+24(FP), DX
+	VBROADCASTSS multiple+48(FP), Y0
+	MOVQ         x_len+8(FP), BX
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (CX)(AX*4), Y1
+	VBROADCASTSS bits7fffffff<>+0(SB), Y2
+	VANDPS       Y2, Y1, Y1
+	VMOVUPS      (DX)(AX*4), Y2
+	VMULPS       Y2, Y0, Y2
+	VSQRTPS      Y2, Y2
+	VSUBPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (CX)(AX*4)
+	ADDQ         $0x08, AX
 	CMPQ         AX, BX
+	JL           next
+	VZEROUPPER
+	RET
+
+// func beyondNoiseAVX512(x []float32, variance []float32, multiple float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·beyondNoiseAVX512(SB), NOSPLIT, $0-52
+	MOVQ         x_base+0(FP), CX
+	MOVQ         variance_base+24(FP), DX
+	VBROADCASTSS multiple+48(FP), Z0
+	MOVQ         x_len+8(FP), BX
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (CX)(AX*4), Z1
+	VBROADCASTSS bits7fffffff<>+0(SB), Z2
+	VANDPS       Z2, Z1, Z1
+	VMOVUPS      (DX)(AX*4), Z2
+	VMULPS       Z2, Z0, Z2
+	VSQRTPS      Z2, Z2
+	VSUBPS       Z2, Z1, Z1
+	VMOVUPS      Z1, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	CMPQ         AX, BX
+	JL           next
+	VZEROUPPER
+	RET
+
+// func laplacianAVX2(dst []float32, here []float32, left []float32, right []float32, up []float32, down []float32, keep float32, gain float32)
+// Requires: AVX
+TEXT ·laplacianAVX2(SB), NOSPLIT, $0-152
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         here_base+24(FP), DX
+	MOVQ         left_base+48(FP), BX
+	MOVQ         right_base+72(FP), SI
+	MOVQ         up_base+96(FP), DI
+	MOVQ         down_base+120(FP), R8
+	VBROADCASTSS keep+144(FP), Y0
+	VBROADCASTSS gain+148(FP), Y1
+	MOVQ         dst_len+8(FP), R9
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (DX)(AX*4), Y2
+	VMULPS       Y2, Y0, Y2
+	VBROADCASTSS bits40800000<>+0(SB), Y3
+	VMOVUPS      (DX)(AX*4), Y4
+	VMULPS       Y4, Y3, Y3
+	VMOVUPS      (BX)(AX*4), Y4
+	VMOVUPS      (SI)(AX*4), Y5
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      (DI)(AX*4), Y5
+	VADDPS       Y5, Y4, Y4
+	VMOVUPS      (R8)(AX*4), Y5
+	VADDPS       Y5, Y4, Y4
+	VSUBPS       Y4, Y3, Y3
+	VMULPS       Y3, Y1, Y3
+	VADDPS       Y3, Y2, Y2
+	VMOVUPS      Y2, (CX)(AX*4)
+	ADDQ         $0x08, AX
+	CMPQ         AX, R9
+	JL           next
+	VZEROUPPER
+	RET
+
+DATA bits40800000<>+0(SB)/4, $0x40800000
+GLOBL bits40800000<>(SB), RODATA|NOPTR, $4
+
+// func laplacianAVX512(dst []float32, here []float32, left []float32, right []float32, up []float32, down []float32, keep float32, gain float32)
+// Requires: AVX, AVX512F
+TEXT ·laplacianAVX512(SB), NOSPLIT, $0-152
+	MOVQ         dst_base+0(FP), CX
+	MOVQ         here_base+24(FP), DX
+	MOVQ         left_base+48(FP), BX
+	MOVQ         right_base+72(FP), SI
+	MOVQ         up_base+96(FP), DI
+	MOVQ         down_base+120(FP), R8
+	VBROADCASTSS keep+144(FP), Z0
+	VBROADCASTSS gain+148(FP), Z1
+	MOVQ         dst_len+8(FP), R9
+	XORQ         AX, AX
+
+next:
+	VMOVUPS      (DX)(AX*4), Z2
+	VMULPS       Z2, Z0, Z2
+	VBROADCASTSS bits40800000<>+0(SB), Z3
+	VMOVUPS      (DX)(AX*4), Z4
+	VMULPS       Z4, Z3, Z3
+	VMOVUPS      (BX)(AX*4), Z4
+	VMOVUPS      (SI)(AX*4), Z5
+	VADDPS       Z5, Z4, Z4
+	VMOVUPS      (DI)(AX*4), Z5
+	VADDPS       Z5, Z4, Z4
+	VMOVUPS      (R8)(AX*4), Z5
+	VADDPS       Z5, Z4, Z4
+	VSUBPS       Z4, Z3, Z3
+	VMULPS       Z3, Z1, Z3
+	VADDPS       Z3, Z2, Z2
+	VMOVUPS      Z2, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	CMPQ         AX, R9
+	JL           next
+	VZEROUPPER
+	RET
+
+// func inverseRootAVX2(x []float32, shift float32)
+// Requires: AVX
+TEXT ·inverseRootAVX2(SB), NOSPLIT, $0-28
+	MOVQ         x_base+0(FP), CX
+	VBROADCASTSS shift+24(FP), Y0
+	MOVQ         x_len+8(FP), DX
+	XORQ         AX, AX
+
+next:
+	VBROADCASTSS bits3f800000<>+0(SB), Y1
+	VMOVUPS      (CX)(AX*4), Y2
+	VBROADCASTSS bits7fffffff<>+0(SB), Y3
+	VANDPS       Y3, Y2, Y2
+	VADDPS       Y0, Y2, Y2
+	VBROADCASTSS bits0da24260<>+0(SB), Y3
+	VADDPS       Y3, Y2, Y2
+	VSQRTPS      Y2, Y2
+	VDIVPS       Y2, Y1, Y1
+	VMOVUPS      Y1, (CX)(AX*4)
+	ADDQ         $0x08, AX
+	CMPQ         AX, DX
+	JL           next
+	VZEROUPPER
+	RET
+
+// func inverseRootAVX512(x []float32, shift float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·inverseRootAVX512(SB), NOSPLIT, $0-28
+	MOVQ         x_base+0(FP), CX
+	VBROADCASTSS shift+24(FP), Z0
+	MOVQ         x_len+8(FP), DX
+	XORQ         AX, AX
+
+next:
+	VBROADCASTSS bits3f800000<>+0(SB), Z1
+	VMOVUPS      (CX)(AX*4), Z2
+	VBROADCASTSS bits7fffffff<>+0(SB), Z3
+	VANDPS       Z3, Z2, Z2
+	VADDPS       Z0, Z2, Z2
+	VBROADCASTSS bits0da24260<>+0(SB), Z3
+	VADDPS       Z3, Z2, Z2
+	VSQRTPS      Z2, Z2
+	VDIVPS       Z2, Z1, Z1
+	VMOVUPS      Z1, (CX)(AX*4)
+	ADDQ         $0x10, AX
+	CMPQ         AX, DX
 	JL           next
 	VZEROUPPER
 	RET

@@ -111,19 +111,19 @@ func emphasise(dst []float32, roughness []float32, optics []float32, second floa
 	emphasiseLoop(dst[from:], roughness[from:], optics[from:], second)
 }
 
-// expectPower sets dst = emphasis·optics·(re² + im² + doubt/(power + stiffness·roughness)) + smooth·roughness.
-func expectPower(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, doubt float32, stiffness float32, smooth float32) {
+// expectPower sets dst = emphasis·optics·(re² + im² + covariance/(power + stiffness·roughness)) + smooth·roughness.
+func expectPower(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, covariance float32, stiffness float32, smooth float32) {
 	from := 0
 	for whole := len(dst) &^ 15; from < whole && simd.Active != simd.Portable; {
 		to := whole
 		if simd.Active == simd.AVX512 {
-			expectPowerAVX512(dst[from:to], re[from:to], im[from:to], emphasis[from:to], optics[from:to], power[from:to], roughness[from:to], doubt, stiffness, smooth)
+			expectPowerAVX512(dst[from:to], re[from:to], im[from:to], emphasis[from:to], optics[from:to], power[from:to], roughness[from:to], covariance, stiffness, smooth)
 		} else {
-			expectPowerAVX2(dst[from:to], re[from:to], im[from:to], emphasis[from:to], optics[from:to], power[from:to], roughness[from:to], doubt, stiffness, smooth)
+			expectPowerAVX2(dst[from:to], re[from:to], im[from:to], emphasis[from:to], optics[from:to], power[from:to], roughness[from:to], covariance, stiffness, smooth)
 		}
 		from = to
 	}
-	expectPowerLoop(dst[from:], re[from:], im[from:], emphasis[from:], optics[from:], power[from:], roughness[from:], doubt, stiffness, smooth)
+	expectPowerLoop(dst[from:], re[from:], im[from:], emphasis[from:], optics[from:], power[from:], roughness[from:], covariance, stiffness, smooth)
 }
 
 // scatter returns Σ share·|emphasis·a·b|².
@@ -278,22 +278,6 @@ func clearPatches(seen []float32, sound []float32, near []float32, density []flo
 	clearPatchesLoop(seen[from:], sound[from:], near[from:], density[from:], limit)
 }
 
-// price returns Σ trust·(min(residual², cost) + cost where there is an edge).
-func price(trust []float32, residual []float32, across []float32, down []float32, cost float32) (sum float64) {
-	from := 0
-	for whole := len(trust) &^ 15; from < whole && simd.Active != simd.Portable; {
-		to := min(whole, from+2048)
-		if simd.Active == simd.AVX512 {
-			sum += priceAVX512(trust[from:to], residual[from:to], across[from:to], down[from:to], cost)
-		} else {
-			sum += priceAVX2(trust[from:to], residual[from:to], across[from:to], down[from:to], cost)
-		}
-		from = to
-	}
-	sum += priceLoop(trust[from:], residual[from:], across[from:], down[from:], cost)
-	return sum
-}
-
 // clearPeaks zeroes mask where here exceeds the limit, half of each neighbour, a share of the
 // pixel's rise above the local mean, and what that mean has beyond the working range.
 func clearPeaks(mask []float32, here []float32, left []float32, right []float32, up []float32, down []float32, pixel []float32, mean []float32, limit float32, share float32) {
@@ -326,18 +310,183 @@ func countWithin(x []float32, low float32, high float32) (sum float64) {
 	return sum
 }
 
-// forgive shrinks the residuals where the prediction is far beyond the working range. A star is
-// fitted only after some rounds, and must not lose its weight before.
-func forgive(residual []float32, observed []float32, perSigma float32) {
+// whittle sets inverse = 1/V and ratio = measured/V², where V = scene·signal + level·noise.
+func whittle(inverse []float32, ratio []float32, measured []float32, signal []float32, noise []float32, scene float32, level float32) {
 	from := 0
-	for whole := len(residual) &^ 15; from < whole && simd.Active != simd.Portable; {
+	for whole := len(inverse) &^ 15; from < whole && simd.Active != simd.Portable; {
 		to := whole
 		if simd.Active == simd.AVX512 {
-			forgiveAVX512(residual[from:to], observed[from:to], perSigma)
+			whittleAVX512(inverse[from:to], ratio[from:to], measured[from:to], signal[from:to], noise[from:to], scene, level)
 		} else {
-			forgiveAVX2(residual[from:to], observed[from:to], perSigma)
+			whittleAVX2(inverse[from:to], ratio[from:to], measured[from:to], signal[from:to], noise[from:to], scene, level)
 		}
 		from = to
 	}
-	forgiveLoop(residual[from:], observed[from:], perSigma)
+	whittleLoop(inverse[from:], ratio[from:], measured[from:], signal[from:], noise[from:], scene, level)
+}
+
+// whitener turns |H|² into 1/(|H|·√V).
+func whitener(power []float32, variance []float32) {
+	from := 0
+	for whole := len(power) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := whole
+		if simd.Active == simd.AVX512 {
+			whitenerAVX512(power[from:to], variance[from:to])
+		} else {
+			whitenerAVX2(power[from:to], variance[from:to])
+		}
+		from = to
+	}
+	whitenerLoop(power[from:], variance[from:])
+}
+
+// variances sets dst = base + growth·max(signal, 0).
+func variances(dst []float32, signal []float32, base float32, growth float32) {
+	from := 0
+	for whole := len(dst) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := whole
+		if simd.Active == simd.AVX512 {
+			variancesAVX512(dst[from:to], signal[from:to], base, growth)
+		} else {
+			variancesAVX2(dst[from:to], signal[from:to], base, growth)
+		}
+		from = to
+	}
+	variancesLoop(dst[from:], signal[from:], base, growth)
+}
+
+// stabilise sets dst to the integral of 1/√(dark² + growth·max(x, 0)), under which such noise is even.
+func stabilise(dst []float32, x []float32, dark float32, growth float32) {
+	from := 0
+	for whole := len(dst) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := whole
+		if simd.Active == simd.AVX512 {
+			stabiliseAVX512(dst[from:to], x[from:to], dark, growth)
+		} else {
+			stabiliseAVX2(dst[from:to], x[from:to], dark, growth)
+		}
+		from = to
+	}
+	stabiliseLoop(dst[from:], x[from:], dark, growth)
+}
+
+// unstabilise undoes stabilise in place.
+func unstabilise(x []float32, dark float32, growth float32) {
+	from := 0
+	for whole := len(x) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := whole
+		if simd.Active == simd.AVX512 {
+			unstabiliseAVX512(x[from:to], dark, growth)
+		} else {
+			unstabiliseAVX2(x[from:to], dark, growth)
+		}
+		from = to
+	}
+	unstabiliseLoop(x[from:], dark, growth)
+}
+
+// stopBand turns x into a gain that is 1 below the limit, and falls steeply above it.
+func stopBand(x []float32, limit float32) {
+	from := 0
+	for whole := len(x) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := whole
+		if simd.Active == simd.AVX512 {
+			stopBandAVX512(x[from:to], limit)
+		} else {
+			stopBandAVX2(x[from:to], limit)
+		}
+		from = to
+	}
+	stopBandLoop(x[from:], limit)
+}
+
+// squareRoot sets dst = √x.
+func squareRoot(dst []float32, x []float32) {
+	from := 0
+	for whole := len(dst) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := whole
+		if simd.Active == simd.AVX512 {
+			squareRootAVX512(dst[from:to], x[from:to])
+		} else {
+			squareRootAVX2(dst[from:to], x[from:to])
+		}
+		from = to
+	}
+	squareRootLoop(dst[from:], x[from:])
+}
+
+// weighResidual turns a prediction above the background into 2·precision·error, and returns Σ precision·error².
+func weighResidual(prediction []float32, observed []float32, precision []float32, background float32) (sum float64) {
+	from := 0
+	for whole := len(prediction) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := min(whole, from+2048)
+		if simd.Active == simd.AVX512 {
+			sum += weighResidualAVX512(prediction[from:to], observed[from:to], precision[from:to], background)
+		} else {
+			sum += weighResidualAVX2(prediction[from:to], observed[from:to], precision[from:to], background)
+		}
+		from = to
+	}
+	sum += weighResidualLoop(prediction[from:], observed[from:], precision[from:], background)
+	return sum
+}
+
+// acquit sets sound = seen where less than a share of the height is unexplained.
+func acquit(sound []float32, seen []float32, height []float32, unexplained []float32, share float32) {
+	from := 0
+	for whole := len(sound) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := whole
+		if simd.Active == simd.AVX512 {
+			acquitAVX512(sound[from:to], seen[from:to], height[from:to], unexplained[from:to], share)
+		} else {
+			acquitAVX2(sound[from:to], seen[from:to], height[from:to], unexplained[from:to], share)
+		}
+		from = to
+	}
+	acquitLoop(sound[from:], seen[from:], height[from:], unexplained[from:], share)
+}
+
+// beyondNoise sets x = |x| − √(multiple·variance).
+func beyondNoise(x []float32, variance []float32, multiple float32) {
+	from := 0
+	for whole := len(x) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := whole
+		if simd.Active == simd.AVX512 {
+			beyondNoiseAVX512(x[from:to], variance[from:to], multiple)
+		} else {
+			beyondNoiseAVX2(x[from:to], variance[from:to], multiple)
+		}
+		from = to
+	}
+	beyondNoiseLoop(x[from:], variance[from:], multiple)
+}
+
+// laplacian sets dst = keep·here + gain·(how far each pixel stands above its four neighbours together).
+func laplacian(dst []float32, here []float32, left []float32, right []float32, up []float32, down []float32, keep float32, gain float32) {
+	from := 0
+	for whole := len(dst) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := whole
+		if simd.Active == simd.AVX512 {
+			laplacianAVX512(dst[from:to], here[from:to], left[from:to], right[from:to], up[from:to], down[from:to], keep, gain)
+		} else {
+			laplacianAVX2(dst[from:to], here[from:to], left[from:to], right[from:to], up[from:to], down[from:to], keep, gain)
+		}
+		from = to
+	}
+	laplacianLoop(dst[from:], here[from:], left[from:], right[from:], up[from:], down[from:], keep, gain)
+}
+
+// inverseRoot sets x = 1/√(|x| + shift).
+func inverseRoot(x []float32, shift float32) {
+	from := 0
+	for whole := len(x) &^ 15; from < whole && simd.Active != simd.Portable; {
+		to := whole
+		if simd.Active == simd.AVX512 {
+			inverseRootAVX512(x[from:to], shift)
+		} else {
+			inverseRootAVX2(x[from:to], shift)
+		}
+		from = to
+	}
+	inverseRootLoop(x[from:], shift)
 }

@@ -56,11 +56,11 @@ func emphasiseAVX512(dst []float32, roughness []float32, optics []float32, secon
 	panic("amd64 only")
 }
 
-func expectPowerAVX2(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, doubt float32, stiffness float32, smooth float32) {
+func expectPowerAVX2(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, covariance float32, stiffness float32, smooth float32) {
 	panic("amd64 only")
 }
 
-func expectPowerAVX512(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, doubt float32, stiffness float32, smooth float32) {
+func expectPowerAVX512(dst []float32, re []float32, im []float32, emphasis []float32, optics []float32, power []float32, roughness []float32, covariance float32, stiffness float32, smooth float32) {
 	panic("amd64 only")
 }
 
@@ -128,14 +128,6 @@ func clearPatchesAVX512(seen []float32, sound []float32, near []float32, density
 	panic("amd64 only")
 }
 
-func priceAVX2(trust []float32, residual []float32, across []float32, down []float32, cost float32) (sum float64) {
-	panic("amd64 only")
-}
-
-func priceAVX512(trust []float32, residual []float32, across []float32, down []float32, cost float32) (sum float64) {
-	panic("amd64 only")
-}
-
 func clearPeaksAVX2(mask []float32, here []float32, left []float32, right []float32, up []float32, down []float32, pixel []float32, mean []float32, limit float32, share float32) {
 	panic("amd64 only")
 }
@@ -148,6 +140,70 @@ func countWithinAVX2(x []float32, low float32, high float32) (sum float64) { pan
 
 func countWithinAVX512(x []float32, low float32, high float32) (sum float64) { panic("amd64 only") }
 
-func forgiveAVX2(residual []float32, observed []float32, perSigma float32) { panic("amd64 only") }
+func whittleAVX2(inverse []float32, ratio []float32, measured []float32, signal []float32, noise []float32, scene float32, level float32) {
+	panic("amd64 only")
+}
 
-func forgiveAVX512(residual []float32, observed []float32, perSigma float32) { panic("amd64 only") }
+func whittleAVX512(inverse []float32, ratio []float32, measured []float32, signal []float32, noise []float32, scene float32, level float32) {
+	panic("amd64 only")
+}
+
+func whitenerAVX2(power []float32, variance []float32) { panic("amd64 only") }
+
+func whitenerAVX512(power []float32, variance []float32) { panic("amd64 only") }
+
+func variancesAVX2(dst []float32, signal []float32, base float32, growth float32) {
+	panic("amd64 only")
+}
+
+func variancesAVX512(dst []float32, signal []float32, base float32, growth float32) {
+	panic("amd64 only")
+}
+
+func stabiliseAVX2(dst []float32, x []float32, dark float32, growth float32) { panic("amd64 only") }
+
+func stabiliseAVX512(dst []float32, x []float32, dark float32, growth float32) { panic("amd64 only") }
+
+func unstabiliseAVX2(x []float32, dark float32, growth float32) { panic("amd64 only") }
+
+func unstabiliseAVX512(x []float32, dark float32, growth float32) { panic("amd64 only") }
+
+func stopBandAVX2(x []float32, limit float32) { panic("amd64 only") }
+
+func stopBandAVX512(x []float32, limit float32) { panic("amd64 only") }
+
+func squareRootAVX2(dst []float32, x []float32) { panic("amd64 only") }
+
+func squareRootAVX512(dst []float32, x []float32) { panic("amd64 only") }
+
+func weighResidualAVX2(prediction []float32, observed []float32, precision []float32, background float32) (sum float64) {
+	panic("amd64 only")
+}
+
+func weighResidualAVX512(prediction []float32, observed []float32, precision []float32, background float32) (sum float64) {
+	panic("amd64 only")
+}
+
+func acquitAVX2(sound []float32, seen []float32, height []float32, unexplained []float32, share float32) {
+	panic("amd64 only")
+}
+
+func acquitAVX512(sound []float32, seen []float32, height []float32, unexplained []float32, share float32) {
+	panic("amd64 only")
+}
+
+func beyondNoiseAVX2(x []float32, variance []float32, multiple float32) { panic("amd64 only") }
+
+func beyondNoiseAVX512(x []float32, variance []float32, multiple float32) { panic("amd64 only") }
+
+func laplacianAVX2(dst []float32, here []float32, left []float32, right []float32, up []float32, down []float32, keep float32, gain float32) {
+	panic("amd64 only")
+}
+
+func laplacianAVX512(dst []float32, here []float32, left []float32, right []float32, up []float32, down []float32, keep float32, gain float32) {
+	panic("amd64 only")
+}
+
+func inverseRootAVX2(x []float32, shift float32) { panic("amd64 only") }
+
+func inverseRootAVX512(x []float32, shift float32) { panic("amd64 only") }

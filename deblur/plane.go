@@ -84,8 +84,11 @@ func catmullRom(t float64) float64 {
 }
 
 // soften filters p in place with (¼, ½, ¼) along both axes. Rows run on into each other.
-func (p plane) soften(times int) {
-	n, spare := len(p.pix), slices.Clone(p.pix)
+func (p plane) soften(times int) { p.softenWith(make([]float32, len(p.pix)), times) }
+
+// softenWith is [plane.soften] with given work space.
+func (p plane) softenWith(spare []float32, times int) {
+	n := len(p.pix)
 	for range times {
 		for _, step := range [...]int{1, p.w} {
 			if n > 2*step {
@@ -136,8 +139,10 @@ func spread(n, count int) iter.Seq[int] {
 }
 
 // sample returns a few thousand of the finite values, sorted.
-func sample(values []float32) (picked []float32) {
-	for i := range spread(len(values), sampleSize) {
+func sample(values []float32) []float32 { return sampleOf(values, sampleSize) }
+
+func sampleOf(values []float32, count int) (picked []float32) {
+	for i := range spread(len(values), count) {
 		if finite(values[i]) {
 			picked = append(picked, values[i])
 		}

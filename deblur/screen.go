@@ -19,8 +19,9 @@ type allowance struct {
 var anyBlur = allowance{scene: 0.08, point: 0.6}
 
 // screen returns a copy of seen that is also 0 at each pixel that stands out more than is allowed.
+// If the kernel is known, it must also stand out in what the kernel leaves unexplained.
 // Where such pixels crowd together, the whole patch is broken, and it is cleared in seen as well.
-func screen(image, seen plane, allowed allowance) plane {
+func screen(image, seen plane, allowed allowance, unexplained func(sound plane) []float32) plane {
 	sound, w := seen.clone(), image.w
 	if min(w, image.h) < 2*cell {
 		return sound
@@ -37,6 +38,9 @@ func screen(image, seen plane, allowed allowance) plane {
 	around := append(append(make([]float32, w), height.pix...), make([]float32, w)...)
 	limit := max(allowed.scene, 8*quantile(sample(height.pix), 0.75))
 	clearPeaks(sound.pix, height.pix, around[w-1:], around[w+1:], around, around[2*w:], image.pix, image.pooled(cell).pix, limit, allowed.point)
+	if unexplained != nil && vec.Sum(sound.pix) < vec.Sum(seen.pix) {
+		acquitRegions(sound, seen, height, plane{w, image.h, unexplained(sound)})
+	}
 	const crowded = 0.12 // the share of a cell
 	broken := height
 	vec.Sub(broken.pix, seen.pix, sound.pix)
@@ -47,6 +51,18 @@ func screen(image, seen plane, allowed allowance) plane {
 	broken.soften(5)
 	clearPatches(seen.pix, sound.pix, broken.pix, density.pix, crowded)
 	return sound
+}
+
+// acquitRegions trusts the suspect pixels again around which only a small share of the height is unexplained.
+func acquitRegions(sound, seen, height, unexplained plane) {
+	suspect := make([]float32, len(sound.pix))
+	vec.Sub(suspect, seen.pix, sound.pix)
+	vec.Clamp(unexplained.pix, unexplained.pix, 0, math.MaxFloat32)
+	for _, p := range [...]plane{height, unexplained} {
+		vec.Mul(p.pix, p.pix, suspect)
+		p.soften(4)
+	}
+	acquit(sound.pix, seen.pix, height.pix, unexplained.pix, 0.03)
 }
 
 // cell is the side of the neighbourhood that a pixel is compared with.
@@ -95,4 +111,18 @@ func mended(image, sound plane) plane {
 	}
 	patch(sum.pix, weight.pix, image.pix)
 	return sum
+}
+
+// unexplained returns how far each pixel of an image stands out by more than the kernel and the noise allow.
+func (r *restorer) unexplained(image, seen, sound plane) []float32 {
+	const deviations = 3
+	r.load(image, mended(image, sound), sound)
+	light := r.sharp.clone()
+	light.soften(2)
+	law, _ := r.measureLaw(r.sharp.pix, light.pix)
+	r.load(image, mended(image, seen), seen)
+	r.filter(r.rhs, r.sharp.pix, r.stop)
+	law.variances(light.pix, light.pix)
+	beyondNoise(r.rhs, light.pix, deviations*deviations*r.stopGain)
+	return r.asPlane(r.rhs).crop(r.left, r.top, image.w, image.h).pix
 }

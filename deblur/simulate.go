@@ -53,16 +53,10 @@ func drawShake(rng *rand.Rand, length int) plane {
 		xs[i], ys[i] = xs[i-1]+vx, ys[i-1]+vy
 	}
 	scale := float64(length) / max(slices.Max(xs)-slices.Min(xs), slices.Max(ys)-slices.Min(ys))
-	k := newPlane(2*length+3, 2*length+3)
 	for i := range xs {
-		x, right := math.Modf(xs[i]*scale + float64(length+1))
-		y, below := math.Modf(ys[i]*scale + float64(length+1))
-		for j, share := range [...]float64{(1 - right) * (1 - below), right * (1 - below), (1 - right) * below, right * below} {
-			k.row(int(y) + j/2)[int(x)+j%2] += float32(share)
-		}
+		xs[i], ys[i] = scale*xs[i], scale*ys[i]
 	}
-	k, _, _ = centred(normalised(k))
-	return k
+	return traced(xs, ys, length)
 }
 
 type colour [3]float32

@@ -23,14 +23,13 @@ func (l *level) fit(kernel plane, cost float64) plane {
 	l.spectrum.Filter(emphasis, l.spectrum)
 	target := l.lags(rx, ry)
 
-	// ⟨|U|²⟩ is the sketch's power, its posterior variance, and a term that keeps noise from
+	// ⟨|U|²⟩ is the sketch's power, its posterior variance, and a term that keeps noise and texture from
 	// breaking the kernel into dots.
 	const stiffness = 0.6 // of the Gaussian prior that stands in for the sketch's
 	expectPower(l.spectrum.Re, l.sketch.Re, l.sketch.Im, emphasis, l.optics, l.power, l.roughness,
-		float32(l.doubt*cost*pixels), stiffness, float32(2*l.variance*pixels))
+		float32(l.covariance*cost*pixels), stiffness, float32((2*l.variance+l.smoothness*cost)*pixels))
 	clear(l.spectrum.Im)
 	gram := l.lags(2*rx, 2*ry)
-	gram.pix[len(gram.pix)/2] *= 1 + l.ridge
 	diagonal := gram.pix[len(gram.pix)/2]
 	if !(diagonal > 1e-6) { // The picture is flat.
 		return identity()
@@ -38,7 +37,7 @@ func (l *level) fit(kernel plane, cost float64) plane {
 
 	kernel = framed(kernel, rx, ry)
 	if l.significance > 0 {
-		// Relevance determination: a tap pays a toll of some standard errors, which fades as it and
+		// Relevance determination: a tap pays a penalty of some standard errors, which fades as it and
 		// its neighbours stand clear of the noise.
 		vec.Mul(l.work, l.residual.pix, l.noise.Weights)
 		l.plan.Forward(l.spectrum, l.work)

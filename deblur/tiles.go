@@ -2,6 +2,7 @@ package deblur
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 
@@ -73,7 +74,7 @@ type tiling struct {
 	result    *Result
 	source    *source
 	kernel    plane
-	leeway    leeway
+	emission  bool        // whether the scene is one of points and filaments
 	restorers []*restorer // one a worker
 
 	lock       sync.Mutex // guards result.Fit and what follows
@@ -82,7 +83,7 @@ type tiling struct {
 }
 
 // restoreTiles fills the result's picture. All tiles of a channel share one model, so no seam shows.
-func (r *Result) restoreTiles(ctx context.Context, s *source, kernel plane, allow leeway, progress func(float64)) error {
+func (r *Result) restoreTiles(ctx context.Context, s *source, kernel plane, emission bool, progress func(float64)) error {
 	tiles, channels := tilesOf(s.w, s.h, kernel), len(s.Planes)
 	models := make([]model, channels)
 	var pilots []tile
@@ -93,7 +94,7 @@ func (r *Result) restoreTiles(ctx context.Context, s *source, kernel plane, allo
 			pilots = append(pilots, tiles[(i+len(tiles)/2)%len(tiles)])
 		}
 	}
-	t := &tiling{result: r, source: s, kernel: kernel, leeway: allow, restorers: make([]*restorer, parallel.Workers()), progress: progress}
+	t := &tiling{result: r, source: s, kernel: kernel, emission: emission, restorers: make([]*restorer, parallel.Workers()), progress: progress}
 	t.jobs = (len(pilots) + len(tiles)) * channels
 	if pilots != nil {
 		models = t.each(ctx, pilots, models, func(*restorer, int, tile) {})
@@ -106,6 +107,11 @@ func (r *Result) restoreTiles(ctx context.Context, s *source, kernel plane, allo
 		apart := slices.DeleteFunc(slices.Clone(tiles), func(t tile) bool { return t.across.index%2+t.down.index%2*2 != pass })
 		if len(apart) > 0 {
 			models = t.each(ctx, apart, models, t.keep)
+		}
+	}
+	for _, channel := range r.Picture.Planes {
+		if s.lowest > -math.MaxFloat32 && r.Method == Auto { // The sums round.
+			vec.Clamp(channel, channel, 0, math.MaxFloat32)
 		}
 	}
 	for _, m := range models {
@@ -142,9 +148,9 @@ func (t *tiling) each(ctx context.Context, tiles []tile, models []model, use fun
 	for job, m := range found {
 		mean := &means[job%len(models)]
 		mean.sigma += m.sigma / float64(len(tiles))
-		mean.unabsorbed += m.unabsorbed / float64(len(tiles))
+		mean.base += m.base / float64(len(tiles))
+		mean.growth += m.growth / float64(len(tiles))
 		mean.weight += 1 / m.weight / float64(len(tiles))
-		mean.clean = mean.clean || m.clean
 	}
 	for channel := range means {
 		means[channel].weight = 1 / means[channel].weight

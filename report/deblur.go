@@ -47,6 +47,12 @@ func (d Deblur) facts() page.Table {
 		{"Kernel", fmt.Sprintf("%d × %d, %s", d.Kernel.Width, d.Kernel.Height, origin)},
 		{"Method", d.Method.String()},
 	}
+	if d.Gamma > 1 {
+		rows = append(rows, []string{"Tone curve", fmt.Sprintf("undone for the deblurring, as a gamma of %g", d.Gamma)})
+	}
+	if d.Emission {
+		rows = append(rows, []string{"Scene", "points and filaments on a dark background"})
+	}
 	if d.Noise > 0 {
 		noise := english.Figure(d.noise())
 		if p.Depth != dataset.DepthFloat {
@@ -87,6 +93,8 @@ func (d Deblur) JSON() any {
 		Depth      string              `json:"depth"`
 		Noise      Number              `json:"noise"`
 		Weight     Number              `json:"weight"`
+		Gamma      Number              `json:"gamma"`
+		Emission   bool                `json:"emission"`
 		Misfit     Number              `json:"misfit"`
 		PSNR       map[string]Number   `json:"psnr,omitempty"`
 		Kernel     kernel              `json:"kernel"`
@@ -96,6 +104,7 @@ func (d Deblur) JSON() any {
 		Format: ResultFormat, Method: d.Method.String(),
 		Width: d.Picture.Width, Height: d.Picture.Height, Channels: len(d.Picture.Channels()), Depth: d.Picture.Depth.String(),
 		Noise: Number(d.noise()), Weight: Number(d.Weight / float64(d.Picture.Depth.FullScale())), Misfit: Number(d.Misfit()),
+		Gamma: Number(d.Gamma), Emission: d.Emission,
 		Kernel:   kernel{d.Kernel.Width, d.Kernel.Height, d.Blind, d.Kernel.Taps},
 		Warnings: append([]retrodict.Warning{}, d.Warnings...), Provenance: d.Provenance,
 	}

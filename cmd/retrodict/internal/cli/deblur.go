@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/deblur"
 	"github.com/retrodict/retrodict/format"
 	"github.com/retrodict/retrodict/format/picture"
-	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/report"
 )
 
@@ -96,13 +96,17 @@ func (f *deblurFlags) run(cmd *cobra.Command, image string) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", image, err)
 	}
+	fitted, warning := deblur.ForFile(f.out, result.Picture, blurred)
+	if warning != "" {
+		result.Warnings = append(result.Warnings, retrodict.Warning{Code: "output-range", Message: warning})
+	}
 	shown := report.Deblur{Blurred: blurred, Result: result, Provenance: report.Provenance{Version: version(), Settings: f.deblurSettings, Seed: defaultSeed}}
 	if f.json || f.report != "" {
 		if shown.Provenance.Inputs, err = f.inputs(image); err != nil {
 			return err
 		}
 	}
-	err = f.write(ctx, output{f.out, pictureWriter(f.out, result.Picture)}, output{f.kernelOut, kernelWriter(f.kernelOut, result.Kernel)}, output{f.report, shown.WriteHTML})
+	err = f.write(ctx, output{f.out, pictureWriter(f.out, fitted)}, output{f.kernelOut, kernelWriter(f.kernelOut, result.Kernel)}, output{f.report, shown.WriteHTML})
 	if err != nil {
 		return err
 	}
@@ -114,12 +118,12 @@ func (f *deblurFlags) run(cmd *cobra.Command, image string) error {
 	return shown.WriteText(cmd.OutOrStdout(), styleOf(cmd.OutOrStdout()))
 }
 
-func (f *deblurFlags) inputs(image string) (inputs []release.Input, err error) {
+func (f *deblurFlags) inputs(image string) (inputs []dataset.Input, err error) {
 	for _, given := range [][2]string{{"image", image}, {"kernel", f.Kernel}} {
 		if given[1] == "" {
 			continue
 		}
-		input := release.Input{Role: given[0]}
+		input := dataset.Input{Role: given[0]}
 		input.Path, input.Name = format.Split(given[1])
 		// A pipe cannot be read twice.
 		if info, err := os.Stat(input.Path); err == nil && info.Mode().IsRegular() {

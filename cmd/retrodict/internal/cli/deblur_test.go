@@ -75,7 +75,7 @@ func TestDeblurNamesTheCause(t *testing.T) {
 		{"shaken.png --out a.png --kernel-size 500", "larger than the picture", 1},
 		{"shaken.png --out a.png --kernel zero.npy", "zero.npy: the kernel sums to zero", 1},
 		{"psf.npy --out a.png --kernel shaken.png", "larger than the picture", 1},
-		{"shaken.png --out shaken.png", "--force", 1},
+		{"shaken.png --out shaken.png", "never replaced", 1},
 	} {
 		var stderr bytes.Buffer
 		if status := Run(t.Context(), strings.Fields("deblur "+c.line), io.Discard, &stderr); status != c.status || !strings.Contains(stderr.String(), c.want) {

@@ -8,9 +8,9 @@ import (
 	"github.com/retrodict/retrodict/internal/parallel"
 )
 
-// evidence is what the kernel is estimated from: the picture in grey, and how far each pixel can be
+// view is what the kernel is estimated from: the picture in grey, and how far each pixel can be
 // expected to follow the blur.
-type evidence struct {
+type view struct {
 	image, trust plane
 	noise        float64
 	// focusX and focusY, from 0 to 1, are the middle of the part with the most edges.
@@ -20,58 +20,58 @@ type evidence struct {
 // windowSide is the side of the part of a large picture that is looked at, at each scale.
 const windowSide = 520
 
-func gather(ctx context.Context, s *source, method Method) (*evidence, error) {
-	e := &evidence{image: newPlane(s.w, s.h), trust: newPlane(s.w, s.h)}
+func newView(ctx context.Context, s *source, method Method) (*view, error) {
+	v := &view{image: newPlane(s.w, s.h), trust: newPlane(s.w, s.h)}
 	unlit := filled(s.w, s.h, 1) // 0 where a colour is at or near saturation
 	parallel.For(s.h, func(_, y int) {
 		for channel := range s.Planes {
 			image, seen := s.read(channel, window{0, y, s.w, 1})
-			vec.Axpy(e.image.row(y), 1/float32(len(s.Planes)), image.pix)
+			vec.Axpy(v.image.row(y), 1/float32(len(s.Planes)), image.pix)
 			clearAbove(unlit.row(y), image.pix, s.saturated)
 			if channel == 0 {
-				copy(e.trust.row(y), seen.pix)
+				copy(v.trust.row(y), seen.pix)
 			}
-			vec.Mul(e.trust.row(y), e.trust.row(y), seen.pix)
+			vec.Mul(v.trust.row(y), v.trust.row(y), seen.pix)
 		}
 	})
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	if method == MAP {
-		e.image = mended(e.image, e.trust)
+		v.image = mended(v.image, v.trust)
 	} else {
-		e.distrust(unlit)
+		v.distrust(unlit)
 	}
-	e.noise = grain(e.image, e.trust.pix)
-	e.focus()
-	return e, ctx.Err()
+	v.noise = grain(v.image, v.trust.pix)
+	v.focus()
+	return v, ctx.Err()
 }
 
 // distrust mends lone broken pixels, and sets aside patches of them and the trails of lights. The
 // camera clips and compresses such a trail, so it looks like a sharp line and argues for no blur.
-func (e *evidence) distrust(unlit plane) {
-	sound := screen(e.image, e.trust, anyBlur)
-	e.image = mended(e.image, sound)
+func (v *view) distrust(unlit plane) {
+	sound := screen(v.image, v.trust, anyBlur, nil)
+	v.image = mended(v.image, sound)
 	// A lone stuck pixel is no light.
 	lights := unlit
 	vec.Combine(lights.pix, -1, unlit.pix, 1, filled(unlit.w, unlit.h, 1).pix)
 	vec.Mul(lights.pix, lights.pix, sound.pix)
 	// More white than this is paper or sky, whose edges are the best there are.
 	if vec.Sum(lights.pix) < 0.1*float64(len(lights.pix)) {
-		lights.soften(3)
-		clearAbove(e.trust.pix, lights.pix, 0)
-		e.image = mended(e.image, e.trust)
+		lights.soften(6)
+		clearAbove(v.trust.pix, lights.pix, 0)
+		v.image = mended(v.image, v.trust)
 	}
 }
 
 // focus finds the window whose trusted edges are strongest in the direction where they are weakest.
-func (e *evidence) focus() {
-	e.focusX, e.focusY = 0.5, 0.5
-	if e.image.w*e.image.h <= windowSide*windowSide {
+func (v *view) focus() {
+	v.focusX, v.focusY = 0.5, 0.5
+	if v.image.w*v.image.h <= windowSide*windowSide {
 		return
 	}
 	const shrink, stride = 8, 6
-	image, trust := e.scaled(1.0 / shrink)
+	image, trust := v.scaled(1.0 / shrink)
 	w, h := min(image.w-2, windowSide/shrink), min(image.h-1, windowSide/shrink)
 	best, change := 0.0, make([]float32, w)
 	for top := 0; top+h < image.h; top += stride {
@@ -87,19 +87,19 @@ func (e *evidence) focus() {
 				weakest = min(weakest, strength)
 			}
 			if weakest > best {
-				best, e.focusX, e.focusY = weakest, float64(2*left+w)/float64(2*image.w), float64(2*top+h)/float64(2*image.h)
+				best, v.focusX, v.focusY = weakest, float64(2*left+w)/float64(2*image.w), float64(2*top+h)/float64(2*image.h)
 			}
 		}
 	}
 }
 
 // scaled returns the whole picture and its trust at a scale of at most 1.
-func (e *evidence) scaled(scale float64) (image, trust plane) {
+func (v *view) scaled(scale float64) (image, trust plane) {
 	if scale == 1 {
-		return e.image, e.trust
+		return v.image, v.trust
 	}
-	w, h := int(float64(e.image.w)*scale), int(float64(e.image.h)*scale)
-	both := [...]plane{e.image, e.trust}
+	w, h := int(float64(v.image.w)*scale), int(float64(v.image.h)*scale)
+	both := [...]plane{v.image, v.trust}
 	parallel.For(len(both), func(_, i int) { both[i] = both[i].resampled(w, h, scale) })
 	image, trust = both[0], both[1]
 	// A pixel keeps some trust only if most of what it covers had it.
@@ -110,11 +110,11 @@ func (e *evidence) scaled(scale float64) (image, trust plane) {
 }
 
 // around returns the part of the scaled picture around the focus, of about side × side pixels at most.
-func (e *evidence) around(scale float64, side int) (image, trust plane) {
-	image, trust = e.scaled(scale)
+func (v *view) around(scale float64, side int) (image, trust plane) {
+	image, trust = v.scaled(scale)
 	h := min(image.h, max(side, side*side/image.w))
 	w := min(image.w, side*side/h)
-	x := min(max(0, int(e.focusX*float64(image.w))-w/2), image.w-w)
-	y := min(max(0, int(e.focusY*float64(image.h))-h/2), image.h-h)
+	x := min(max(0, int(v.focusX*float64(image.w))-w/2), image.w-w)
+	y := min(max(0, int(v.focusY*float64(image.h))-h/2), image.h-h)
 	return image.crop(x, y, w, h), trust.crop(x, y, w, h)
 }
