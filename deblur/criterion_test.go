@@ -111,10 +111,23 @@ func TestSceneAndCameraAreNoBlur(t *testing.T) {
 
 func TestAnInexactKernelStillEarnsItsPlace(t *testing.T) {
 	scene := filled(200, 200, 0.5)
-	scene.paste(leaves(100, 3), 50, 50)
+	scene.paste(leaves(60, 3), 70, 70)
 	levels := criterionOf(noisy(blurredBy(scene, arc(8, 1)), 0.001))
-	if score := levels.score(0, candidate{kernel: arc(8, 1.12)}); score > requiredScore {
+	if score := levels.score(0, candidate{kernel: arc(8, 1.2)}); score > requiredScore {
 		t.Errorf("its score is %.3f", score)
+	}
+}
+
+func TestAFaintLonePieceIsDropped(t *testing.T) {
+	ghosted := newPlane(15, 1)
+	ghosted.pix[7], ghosted.pix[14] = 0.985, 0.015
+	l := newLevel(blurredBy(leaves(90, 6), ghosted), filled(90, 90, 1), 20, schedule{rounds: 2, firstCost: 0.01, lastCost: 0.01, edgeShare: 1})
+	l.radius = 9
+	k := l.improve(t.Context(), ghosted, 0)
+	for _, piece := range piecesOf(k, 0) {
+		if mass := vec.Sum(gathered(k.pix, piece)); mass < 0.02 {
+			t.Errorf("a piece holds %.3f of the light", mass)
+		}
 	}
 }
 
@@ -177,5 +190,28 @@ func TestShrinkingKeepsTheTransferFunction(t *testing.T) {
 		if got, want := transfer(shrunk(k, 0.5), 2*frequency), transfer(k, frequency); math.Abs(got-want) > 0.005 {
 			t.Errorf("at %g it is %.3f, want %.3f", frequency, got, want)
 		}
+	}
+}
+
+func TestAFinerStartHasNoSkirt(t *testing.T) {
+	s := &search{view: &view{image: newPlane(300, 300)}}
+	k := s.starts(1, 60, []candidate{{kernel: arc(6, 1)}})[0].kernel
+	if faint := countWithin(k.pix, 0, 0.04*slices.Max(k.pix)); faint > 0 {
+		t.Errorf("%g taps are faint", faint)
+	}
+}
+
+func TestALevelOffersAnEarlyKernelToo(t *testing.T) {
+	image := noisy(blurredBy(leaves(90, 6), arc(4, 1)), 0.03)
+	s := &search{view: &view{image: image, trust: filled(90, 90, 1)}, criterion: make(criterion, 2), radius: 12, total: 1, progress: func(float64) {}}
+	pool := s.descend(t.Context(), 1, []candidate{{kernel: identity()}})
+	for i, c := range pool {
+		if slices.ContainsFunc(pool[:i], func(other candidate) bool { return other.score == c.score }) {
+			pool[i].score = math.NaN()
+		}
+	}
+	// The best and the rival are the same start here, so they end alike.
+	if distinct := slices.DeleteFunc(pool, func(c candidate) bool { return math.IsNaN(c.score) }); len(distinct) != 3 {
+		t.Errorf("%d kernels differ, want those of two schedules and an early one", len(distinct))
 	}
 }

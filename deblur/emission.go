@@ -34,10 +34,10 @@ func (r *restorer) emit(ctx context.Context, m model) error {
 	light.soften(2)
 	smooth := light.clone()
 	smooth.soften(8)
-	// The background is the level of the darkest part, whose noise the smoothing has left at about an eighth.
+	// The background is the common level, unless a part of the picture is darker by more than the noise.
 	levels := sample(smooth.pix)
-	darkest := quantile(levels, 0.005)
-	e.background = max(r.source.lowest, min(quantile(levels, 0.3), darkest+0.3*float32(m.deviationAt(darkest))))
+	darkest, common := quantile(levels, 0.005), quantile(levels, 0.3)
+	e.background = max(r.source.lowest, min(common, darkest+float32(m.deviationAt(common))))
 	noise := float32(m.deviationAt(e.background))
 	r.blur.Adjoint(root, light.pix)
 	vec.Shift(root, -e.background, root)

@@ -36,7 +36,7 @@ func newDeblurCommand() *cobra.Command {
 		Short: "Recover a sharp picture and its blur",
 		Long: `Recover a sharp picture, and the blur itself, from one blurred picture.
 
-The blur's size and the noise are found from the picture. Saturated lights, stuck pixels and other
+The blur, the noise and the tone curve are found from the picture. Saturated lights, stuck pixels and other
 parts that do not follow the blur are weighed down. IMAGE is a PNG, JPEG or TIFF file, or an array.
 The result has its size, channels, depth and intensity scale.`,
 		Example: `  retrodict deblur shaken.jpg --out sharp.png
@@ -48,7 +48,7 @@ The result has its size, channels, depth and intensity scale.`,
 	flags := cmd.Flags()
 	flags.StringVar(&f.out, "out", "", "write the picture to `FILE`: .png, .jpg, .tif, or .npy, which is not clipped")
 	flags.StringVar(&f.report, "report", "", "write before, after, the kernel and the pixels that did not fit to `FILE.html`")
-	flags.StringVar(&f.Kernel, "kernel", "", "the blur is known: `FILE` holds the picture of one point of light, centred on its middle tap")
+	flags.StringVar(&f.Kernel, "kernel", "", "the blur is known: `FILE` holds the picture of one point of light, centred on its middle tap or its corner")
 	flags.IntVar(&f.KernelSize, "kernel-size", 0, "look for a blur of at most `N` × N pixels (default: a quarter of the shorter side, up to 201)")
 	flags.StringVar(&f.kernelOut, "kernel-out", "", "write the kernel to `FILE`, in any format of --out")
 	flags.StringVar(&f.Method, "method", deblur.Auto.String(), "the method's `NAME`: auto, or map for the classical scheme")
