@@ -256,6 +256,3 @@ func axesByLength(shape []int, coordinates, given []dataset.Dimension) (axes []d
 	}
 	return axes
 }
-
-// Input is moving to package dataset.
-type Input = dataset.Input
