@@ -1,3 +1,4 @@
+import contextlib
 import datetime
 import os
 import pickle
@@ -157,7 +158,8 @@ def test_errors_and_warnings(problem):
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
 def test_interrupt_with_only_numpy(tmp_path):
     program = """
-import sys, numpy, retrodict
+import signal, sys, numpy, retrodict
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits it ignored
 assert not {"scipy", "pandas", "xarray"} & set(sys.modules)
 m = numpy.random.default_rng(1).random((300, 200))
 retrodict.solve(m, m.sum(1), method="ls-apc", tol=0, max_iter=10**9, out="out")
@@ -169,9 +171,11 @@ retrodict.solve(m, m.sum(1), method="ls-apc", tol=0, max_iter=10**9, out="out")
         time.sleep(0.05)
     time.sleep(0.3)
     process.send_signal(signal.SIGINT)
-    assert b"KeyboardInterrupt" in process.communicate(timeout=60)[1] and not list(tmp_path.iterdir())
-    with pytest.raises(ProcessLookupError):  # the command has ended too
-        os.killpg(process.pid, 0)
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        process.wait(timeout=30)
+    with pytest.raises(ProcessLookupError):  # the program has ended, and the command too
+        os.killpg(process.pid, signal.SIGKILL)
+    assert b"KeyboardInterrupt" in process.communicate()[1] and not list(tmp_path.iterdir())
 
 
 @pytest.mark.skipif(not os.environ.get("RETRODICT_DATA"), reason="RETRODICT_DATA names no folder of public data")
