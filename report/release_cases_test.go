@@ -175,3 +175,11 @@ func TestAnyAxesAreReported(t *testing.T) {
 		}
 	}
 }
+
+func TestAPartlyUnseenSumSaysSo(t *testing.T) {
+	c := direct([]float64{5, 6, 7, 0}, dataset.Dimension{Name: dataset.Site, Size: 2}, dataset.Dimension{Name: dataset.Time})
+	c.M.(*mat.Dense).SetCol(3, make([]float64, len(c.Y)))
+	r := byDefault(t, c)
+	shows(t, summary(t, r), `site 2 .*\(50% unseen\)`, `!site 1 .*unseen`)
+	shows(t, written(t, r.WriteJSON), `"unseen_share": 0.5`)
+}

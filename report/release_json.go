@@ -85,8 +85,9 @@ type sumJSON struct {
 	Label   string `json:"label"`
 	Species string `json:"species"`
 	intervalJSON
-	FirstGuess Number `json:"first_guess"`
-	Truth      Number `json:"truth"`
+	UnseenShare Number `json:"unseen_share"`
+	FirstGuess  Number `json:"first_guess"`
+	Truth       Number `json:"truth"`
 }
 
 type axisJSON struct {
@@ -235,7 +236,7 @@ func (r Release) sumsAsJSON() map[string][]sumJSON {
 	out := map[string][]sumJSON{}
 	for part, sums := range map[string][]release.PartialSum{"day": r.Sums.Day, "height": r.Sums.Height, "site": r.Sums.Site, "region": r.Sums.Region} {
 		for _, sum := range sums {
-			out[part] = append(out[part], sumJSON{sum.Label, sum.Species, intervalAsJSON(sum.Interval), Number(sum.FirstGuess), Number(sum.Truth)})
+			out[part] = append(out[part], sumJSON{sum.Label, sum.Species, intervalAsJSON(sum.Interval), Number(sum.UnseenShare), Number(sum.FirstGuess), Number(sum.Truth)})
 		}
 	}
 	return out

@@ -10,6 +10,8 @@ import (
 	"github.com/retrodict/retrodict/report/internal/page"
 )
 
+const unseenNote = "The readings set no upper limit to what is unseen, and an interval does not cover it."
+
 // sumsTable lists the parts of each total: its days, heights, sites or regions.
 func (r Release) sumsTable(part string, sums []release.PartialSum) page.Table {
 	table := page.Table{Header: []string{part, "species", "estimate", r.intervalName(), "share", "first guess", "its share", "truth"}}
@@ -27,7 +29,9 @@ func (r Release) sumsTable(part string, sums []release.PartialSum) page.Table {
 		}
 		estimate := m.amount(sum.Estimate)
 		if sum.Unseen {
-			estimate, table.Caption = m.figure(sum.Estimate)+" (unseen)", "Where a part is unseen, the readings set no upper limit to it."
+			estimate, table.Caption = m.figure(sum.Estimate)+" (unseen)", unseenNote
+		} else if sum.UnseenShare >= 0.005 {
+			estimate, table.Caption = estimate+" ("+percent(sum.UnseenShare)+" unseen)", unseenNote
 		}
 		table.Rows = append(table.Rows, []string{
 			sum.Label, sum.Species, estimate, m.bounds(sum.Interval), percent(sum.Estimate / whole[sum.Species]),
