@@ -12,6 +12,7 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/locate"
+	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/report/internal/page"
 )
 
@@ -90,6 +91,11 @@ func (l Location) whenBetween(m locate.Moment) string {
 	return l.when(m.Lower) + " to " + l.when(m.Upper)
 }
 
+// amountBetween gives each end its own prefix, since they may lie many decades apart.
+func (l Location) amountBetween(i release.Interval) string {
+	return english.Quantity(i.Lower, l.Unit) + " to " + english.Quantity(i.Upper, l.Unit)
+}
+
 func area(squareMetres float64) string {
 	if squareMetres < 1e6 {
 		return english.Figure(squareMetres) + " m²"
@@ -110,10 +116,9 @@ func (l Location) sourceTable(k int) page.Table {
 	if len(l.Sources) > 1 {
 		name = fmt.Sprint("Source ", k+1)
 	}
-	total := measureOf(s.Total, l.Unit)
 	table := page.Table{Header: []string{name, "Estimate", "With " + l.share() + " probability"}, Rows: [][]string{
 		{"Place", l.place(s.BestX, s.BestY), "within " + english.Count(len(s.Region.Cells), "cell") + ", " + area(s.Region.Area)},
-		{joined(" of ", l.amountName(), l.Species), total.amount(s.Total.Estimate), total.spread(s.Total)},
+		{joined(" of ", l.amountName(), l.Species), english.Quantity(s.Total.Estimate, l.Unit), l.amountBetween(s.Total)},
 	}}
 	if l.Steps != nil {
 		table.Rows = append(table.Rows, []string{"Start", l.when(s.Start.Estimate), l.whenBetween(s.Start)}, []string{"End", l.when(s.End.Estimate), l.whenBetween(s.End)})
@@ -133,8 +138,7 @@ func (l Location) sourceTable(k int) page.Table {
 func (l Location) sitesTable(most int) page.Table {
 	table := page.Table{Header: []string{"Site", "Probability", l.amountName() + ", if from there", l.share() + " interval"}}
 	for _, site := range l.Sites {
-		total := measureOf(site.Total, l.Unit)
-		row := []string{site.Name, chance(site.Probability), total.amount(site.Total.Estimate), total.spread(site.Total)}
+		row := []string{site.Name, chance(site.Probability), english.Quantity(site.Total.Estimate, l.Unit), l.amountBetween(site.Total)}
 		if math.IsNaN(site.Probability) {
 			row = []string{site.Name, english.Figure(site.Probability), "off the grid", ""}
 		} else if math.IsNaN(site.Total.Estimate) {
