@@ -28,7 +28,9 @@ func chooseHypothesis(ctx context.Context, s *source, kernel plane) hypothesis {
 	// A tone curve that is not there does more harm than one that is missed.
 	const margin = 0.008
 	side, blur := min(128, max(64, int(math.Sqrt(float64(s.w*s.h)))/2)), int(spreadOf(kernel))+1
-	w, h := min(s.w, side+kernel.w), min(s.h, side+kernel.h)
+	// In a part not much larger than the kernel, the unobserved rim can explain anything.
+	least := 4 * max(kernel.w, kernel.h)
+	w, h := min(s.w, max(least, side+kernel.w)), min(s.h, max(least, side+kernel.h))
 	emission, curved := hypothesis{gamma: 1, emission: true}, hypothesis{gamma: cameraGamma}
 	if part, ok := s.brightOnDark(w, h, max(32, 12*blur)); ok && emission.lead(ctx, s.excerpt(part), kernel) > -tie {
 		return emission
