@@ -112,7 +112,7 @@ func (m *Model) Likelihood(ctx context.Context) (l Likelihood, err error) {
 	return l, err
 }
 
-// Sensitivity returns the signal-to-noise ratio that one unit of each unknown would give over the floor of the errors.
+// Sensitivity returns the signal-to-noise ratio that one unit of each unknown would give over the noise and a stray plume.
 // Errors that grow with the signal have no part in it, or a release would hide itself.
 func (m *Model) Sensitivity(ctx context.Context) ([]float64, error) {
 	weights, squares := make([]float64, len(m.all)), make([]float64, m.unknowns.Len())
@@ -121,7 +121,7 @@ func (m *Model) Sensitivity(ctx context.Context) ([]float64, error) {
 		s := k.sizes()
 		for i := range k.readings {
 			r := &k.readings[i]
-			variance := r.Known + leastVariance + s.own[floor] + s.shared[floor] + r.outlying + r.stray
+			variance := r.Known + leastVariance + s.own[floor] + s.shared[floor] + r.outlying + k.stray
 			if r.Censored() {
 				variance = max(variance, min(r.Low*r.Low, r.High*r.High)/(LimitDeviations*LimitDeviations))
 			}

@@ -24,6 +24,7 @@ type reading struct {
 	reached bool // its row of M is not empty
 
 	signal, offset float64 // as modelled: from the release, and from the nuisance
+	measured       float64 // signal that the reference fit and the reading agree on
 	shape          [shapeCount]float64
 	// The likelihood takes the reading as target, with further variances: for being censored, for a plume that strays, and for being an outlier.
 	target, censoring, stray, outlying float64
@@ -45,6 +46,7 @@ type kind struct {
 
 	gain       float64 // the learned bias against the other kinds
 	typical    float64 // signal in the plume
+	stray      float64 // the most variance that a misplaced plume adds to a reading
 	timeScale  float64 // the steps by which the release must move for the signal to change by its own size
 	instrument float64 // deviation of readings that hold no signal
 	lift       float64 // their median
@@ -135,6 +137,10 @@ func Fit(ctx context.Context, readings *Readings, p *retrodict.Problem) (*Model,
 
 // Follow lets the errors follow a better estimate of x than the reference. It keeps their parameters, and which readings are outliers.
 func (m *Model) Follow(x []float64) {
+	for i := range m.all {
+		r := &m.all[i]
+		r.measured = max(0, min(r.signal, r.Nearest(0)-r.offset))
+	}
 	m.anchor = x
 	copy(m.solution, x)
 	m.model()

@@ -71,7 +71,9 @@ func (s *sizes) transport() float64 {
 
 // beyondInstruments returns the part of a relative variance that comes from a misplaced plume: next to none of a
 // small one, and nearly all once the error exceeds half the signal.
-func beyondInstruments(variance float64) float64 { return variance * math.Pow(variance/(variance+0.25), 2) }
+func beyondInstruments(variance float64) float64 {
+	return variance * math.Pow(variance/(variance+0.25), 2)
+}
 
 // What is typical before any reading.
 const (
@@ -97,7 +99,7 @@ func startingParameters() parameters {
 // typicalParameters is the centre of the prior. Where readings state their sigma, more error than that is not typical.
 func (k *kind) typicalParameters(omitted ablation.Part) (p parameters) {
 	var beside [shapeCount]float64 // mean square of each shape over the stated sigma
-	stated := 0.0
+	stated, s := 0.0, k.sizes()
 	for i := range k.readings {
 		if r := &k.readings[i]; r.Known > 0 {
 			stated++
@@ -107,7 +109,7 @@ func (k *kind) typicalParameters(omitted ablation.Part) (p parameters) {
 		}
 	}
 	for c := range shapeCount {
-		size := typicalError
+		size := math.Hypot(typicalError, hiddenShare*s.transport()) // a large error of one shape makes the others likelier
 		if c == floor {
 			if size = k.Limit / LimitDeviations; size == 0 {
 				size = typicalFloor * min(max(k.typical, typicalFloor), 1)
@@ -131,30 +133,13 @@ func (k *kind) typicalParameters(omitted ablation.Part) (p parameters) {
 	return p
 }
 
-// addPrior adds the slope and the curvature of the log prior. The floors depart from what is typical together,
-// and so do the parts that grow with the signal; each part then departs from its fellows. All are Student's.
+// addPrior adds the slope and the curvature of the log prior: Student's for each variance, and normal for each length.
 func (k *kind) addPrior(total *score, centre parameters) {
-	weight := func(gap float64) float64 { return (freedom + 1) / (freedom*typicalRange*typicalRange + gap*gap) }
-	for _, fellows := range [][]int{{floor, ownCount + floor}, {proportional, root, ownCount + proportional, ownCount + root, ownCount + delay}} {
-		var weights parameters
-		var level, sum float64
-		for range 8 {
-			pull := 0.0
-			sum = weight(level)
-			for _, c := range fellows {
-				gap := k.parameters[c] - centre[c]
-				weights[c] = weight(gap - level)
-				pull, sum = pull+weights[c]*gap, sum+weights[c]
-			}
-			level = pull / sum
-		}
-		for _, c := range fellows {
-			total.gradient[c] -= weights[c] * (k.parameters[c] - centre[c] - level)
-			total.information[c][c] += weights[c]
-			for _, other := range fellows {
-				total.information[c][other] -= weights[c] * weights[other] / sum
-			}
-		}
+	for c := range firstDecay {
+		gap := k.parameters[c] - centre[c]
+		weight := (freedom + 1) / (freedom*typicalRange*typicalRange + gap*gap)
+		total.gradient[c] -= weight * gap
+		total.information[c][c] += weight
 	}
 	for c := firstDecay; c < parameterCount; c++ {
 		total.gradient[c] -= k.parameters[c] - centre[c]

@@ -32,7 +32,11 @@ func (m *Model) reshape() {
 		}
 		for i := range k.readings {
 			r := &k.readings[i]
+			// A prior that has explained a detection away does not make it precise.
 			v := size * level[r.Row]
+			if math.Abs(v) < r.measured/2 {
+				v = r.measured / 2
+			}
 			r.shape = [shapeCount]float64{floor: 1, proportional: v, root: math.Sqrt(math.Abs(v) * k.typical), delay: size * k.timeScale * trend[r.Row]}
 		}
 	}
@@ -55,10 +59,10 @@ func (m *Model) reweigh() {
 // of the plume, where the modelled signal and so the errors are small, would decide the fit.
 func (k *kind) allowStray(steady []float64) {
 	s := k.sizes()
-	most := beyondInstruments(s.transport()*s.transport()) * math.Pow(k.commonSignal(), 2)
+	k.stray = beyondInstruments(s.transport()*s.transport()) * math.Pow(k.commonSignal(), 2)
 	for i := range k.readings {
 		r := &k.readings[i]
-		r.stray = 1 / (1/most + 1/(steady[r.Row]*steady[r.Row]))
+		r.stray = 1 / (1/k.stray + 1/(steady[r.Row]*steady[r.Row]))
 	}
 }
 

@@ -42,7 +42,7 @@ type Chain struct {
 	sweeps     int
 }
 
-// NewChain starts a chain from a steady release of about the size that fits.
+// NewChain starts a chain from the plain steps of the reference, and a steady release between them.
 func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 	fillSoftplus()
 	n := len(model.Reference)
@@ -59,7 +59,7 @@ func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 			// A guess that the readings put far off has no say in the size.
 			f.expected, f.expectedRange, f.expectedStarts = 0, max(guessRange, math.Abs(level)), calmSteps
 		}
-		f.dynamics = dynamics{start: 0.1, stop: 0.1, jump: 0.1, centre: level, spread: 1, drift: 0.3, signs: 1}
+		f.dynamics = dynamics{start: 0.1, stop: 0.1, jump: 0.1, centre: level, spread: mostSpread, drift: 0.3, signs: 1}
 		if model.Signed {
 			f.signs = 2
 		}
@@ -71,7 +71,11 @@ func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 			floats.AddConst(rng.Float64()/2-0.25, f.ratios[k].place)
 		}
 		for t := range f.steps {
-			f.steps[t] = stateAt(cmp.Or(model.Reference[f.members[0].Index(t)], 1), f.centre+rng.NormFloat64()/2)
+			level := f.centre
+			if signal, perUnit := c.weigh(f, t, model.Reference); signal > retrodict.Detected {
+				level = math.Log(signal / perUnit)
+			}
+			f.steps[t] = stateAt(cmp.Or(model.Reference[f.members[0].Index(t)], 1), level+rng.NormFloat64()/2)
 			c.store(f, t)
 		}
 		f.refreshTerms()
@@ -87,16 +91,21 @@ func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 	return c
 }
 
+// weigh returns what x adds to the readings in one step of a family, and what a value of 1 there would.
+func (c *Chain) weigh(f *family, t int, x []float64) (signal, perUnit float64) {
+	for k, v := range f.mix(c.scratch.amounts[:len(f.members)], t, f.shape[t]) {
+		j := f.members[k].Index(t)
+		signal, perUnit = signal+math.Abs(x[j])*c.likelihood.strength[j], perUnit+v*c.likelihood.strength[j]
+	}
+	return signal, perUnit
+}
+
 // typicalLevel is the mean level of a fit, with each step counted by its signal, but no less than would just be noticed.
 func (c *Chain) typicalLevel(families []*family, x []float64) float64 {
 	var sum, weights, best float64
 	for _, f := range families {
 		for t := range f.steps {
-			var signal, perUnit float64
-			for k, v := range f.mix(c.scratch.amounts[:len(f.members)], t, f.shape[t]) {
-				j := f.members[k].Index(t)
-				signal, perUnit = signal+math.Abs(x[j])*c.likelihood.strength[j], perUnit+v*c.likelihood.strength[j]
-			}
+			signal, perUnit := c.weigh(f, t, x)
 			if best = max(best, perUnit); signal > 0 {
 				sum, weights = sum+signal*signal*math.Log(signal/perUnit), weights+signal*signal
 			}

@@ -60,7 +60,7 @@ func newFamilies(model Model, strength []float64) (families []*family) {
 			}
 			f.members, f.ratios = append(f.members, s), append(f.ratios, r)
 		}
-		// The profile is that of the height which shows most, and the others follow from it upward and downward.
+		// Ratios run upward and downward from the height that shows most.
 		heights, signals := series[:model.Unknowns.Size(dataset.Height)], make([]float64, model.Unknowns.Size(dataset.Height))
 		for _, s := range series {
 			for t := range steps {
@@ -122,7 +122,7 @@ func (f *family) followGuess(guess []float64) {
 	if total == 0 {
 		return
 	}
-	byHeight, own, mix := map[int][]float64{}, 0.0, 0.0
+	byHeight, own, mix := make([][]float64, 1+f.layers), 0.0, 0.0
 	amounts := f.mix(make([]float64, len(f.members)), 0, 1)
 	for k, s := range f.members {
 		if byHeight[s.Height] == nil {
@@ -132,14 +132,13 @@ func (f *family) followGuess(guess []float64) {
 			byHeight[s.Height][t] += math.Abs(guess[s.Index(t)])
 			own += math.Abs(guess[s.Index(t)])
 		}
-		if s.Height == f.members[0].Height {
-			mix += amounts[k]
-		}
+		mix += amounts[k]
 	}
+	clear(f.shape)
 	for _, shape := range byHeight {
 		floats.AddConst(0.1*cmp.Or(own, total/100)/float64(len(shape)*len(byHeight)), shape)
+		floats.AddScaled(f.shape, 1/mix, shape)
 	}
-	floats.ScaleTo(f.shape, 1/mix, byHeight[f.members[0].Height])
 	for k := range f.ratios {
 		if r := &f.ratios[k]; r.layering != nil {
 			r.guessed = floats.DivTo(make([]float64, len(f.steps)), byHeight[f.members[k+1].Height], byHeight[f.members[r.parent].Height])
@@ -147,14 +146,21 @@ func (f *family) followGuess(guess []float64) {
 	}
 }
 
-// mix sets the amount of each member at step t, for a given amount of the first.
+// mix sets the amount of each member at step t, for a given amount of the first species over all heights.
 func (f *family) mix(amounts []float64, t int, first float64) []float64 {
-	amounts[0] = first
+	amounts[0] = 1
 	for k := range f.ratios {
 		r := &f.ratios[k]
 		if amounts[k+1] = amounts[r.parent] * math.Exp(r.low+r.width()*r.place[t]); r.guessed != nil {
 			amounts[k+1] *= r.guessed[t]
 		}
+	}
+	sum := 1.0
+	for _, v := range amounts[1 : 1+f.layers] {
+		sum += v
+	}
+	for m := range amounts {
+		amounts[m] *= first / sum
 	}
 	return amounts
 }

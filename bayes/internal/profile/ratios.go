@@ -73,12 +73,8 @@ func (c *Chain) rescaleMembers(f *family, from, to int, share float64) {
 	}
 	c.open(f, from, to)
 	logOdds -= logWalks(f.ratios, from, to)
-	scale(f.steps[from:to], math.Exp(shifts[group[0]]), shifts[group[0]])
-	for k := range f.ratios {
-		r := &f.ratios[k]
-		for t := from; t < to && group[k+1] != group[r.parent]; t++ {
-			r.place[t] += (shifts[group[k+1]] - shifts[group[r.parent]]) / r.width()
-		}
+	for t := from; t < to; t++ {
+		c.shiftMembers(f, t, func(m int) float64 { return shifts[group[m]] })
 	}
 	c.decide(logOdds + logWalks(f.ratios, from, to))
 }

@@ -50,6 +50,9 @@ func (c *Chain) Sweep() []float64 {
 			if turn := t + c.sweeps; turn%16 == 0 || f.attention[t] > precise && turn%2 == 0 {
 				c.refit(f, t)
 			}
+			if f.layers > 0 {
+				c.moveHeights(f, t)
+			}
 			c.exchange(index, t)
 		}
 		if len(c.families) > 1 {
