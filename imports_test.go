@@ -10,7 +10,7 @@ import (
 var layers = [][]string{
 	{"cmd", "bench", "examples"},
 	{"report"},
-	{"locate", "forecast", "problemfile"},
+	{"internal/situation", "locate", "forecast", "problemfile"},
 	{"release", "deblur", "tomo", "internal/lesson", "method"},
 	{"transport", "internal/match"},
 	{"bayes", "penalty", "internal/edge", "internal/levels", "internal/errormodel"},

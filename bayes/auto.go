@@ -99,7 +99,7 @@ const keptDraws = 1000 / chainCount
 type errorChain struct {
 	*profile.Chain
 	source *rand.PCG
-	rng *rand.Rand
+	rng    *rand.Rand
 	// logVariance is an autoregression with the deviation spread. warmth multiplies the variance while the chain is annealed.
 	logVariance, spread, warmth float64
 }
@@ -126,7 +126,7 @@ func (r *autoRun) warmUp(ctx context.Context, seed uint64) error {
 		return err
 	}
 	sweeps := r.roundSweeps()
-	recent, err := r.take(ctx, 3*sweeps)
+	recent, err := r.take(ctx, 4*sweeps)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ func (r *autoRun) judgeGuess(ctx context.Context, estimate []float64, seed uint6
 	if err := free.anneal(ctx, seed); err != nil {
 		return nil, err
 	}
-	unguided, err := free.take(ctx, min(keptDraws, r.limit))
+	unguided, err := free.take(ctx, 10*r.roundSweeps())
 	if err != nil {
 		return nil, err
 	}

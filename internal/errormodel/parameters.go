@@ -87,6 +87,8 @@ const (
 	typicalRange = 2.0
 	// freedom is the degrees of freedom of Student's tails: the usual choice for robust fits.
 	freedom = 4.0
+	// tailVariance is the variance of that distribution, over the square of its scale.
+	tailVariance = freedom / (freedom - 2)
 	// nothing is the logarithm of a variance that is absent.
 	nothing = -100
 )

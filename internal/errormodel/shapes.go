@@ -59,7 +59,7 @@ func (m *Model) reweigh() {
 // of the plume, where the modelled signal and so the errors are small, would decide the fit.
 func (k *kind) allowStray(steady []float64) {
 	s := k.sizes()
-	k.stray = beyondInstruments(s.transport()*s.transport()) * math.Pow(k.commonSignal(), 2)
+	k.stray = tailVariance * beyondInstruments(s.transport()*s.transport()) * math.Pow(k.commonSignal(), 2)
 	for i := range k.readings {
 		r := &k.readings[i]
 		r.stray = 1 / (1/k.stray + 1/(steady[r.Row]*steady[r.Row]))

@@ -6,14 +6,14 @@ import (
 	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
-// integrateStepFactors takes out of the normal equations a factor on each step, as large as the transport error.
+// integrateStepFactors takes out of the normal equations a factor on each step, twice as large as the transport error that shows.
 //
 // What leaves in one step meets its own weather. An error in that looks just like another release, so no residual shows
-// it, and it is taken to be like those that do show. The factors of a series are an autoregression over the signal's time scale.
+// it, and it is judged by those that do. The factors of a series are an autoregression over the signal's time scale.
 func (m *Model) integrateStepFactors(curvature dense.Matrix, slope []float64) {
 	size := m.meanOverKinds(func(k *kind) float64 {
 		s := k.sizes()
-		return factorOf(s.transport())
+		return factorOf(2 * s.transport())
 	})
 	timeScale := m.meanOverKinds(func(k *kind) float64 { return k.timeScale })
 	var columns []int

@@ -2,6 +2,9 @@ package profile
 
 import "math"
 
+// The cost of a move grows with the square of its length, so profiles of more than wholeSteps are moved whole less often.
+const wholeSteps = 48
+
 // moveBetweenFamilies moves material between f and other families, over whole profiles and over stretches.
 // Releases at two heights, say, may look so alike that the readings fix only their sum.
 func (c *Chain) moveBetweenFamilies(f *family) {
@@ -13,8 +16,7 @@ func (c *Chain) moveBetweenFamilies(f *family) {
 		return g
 	}
 	steps := len(f.steps)
-	// The cost of a move grows with the square of its length, so long profiles are moved whole less often.
-	if c.rng.IntN(steps) < 48 {
+	if c.rng.IntN(steps) < wholeSteps {
 		c.swap(f, other(), 0, steps)
 		c.rescaleFamilies(f, other(), 0, steps)
 	}

@@ -6,10 +6,13 @@ import "math"
 // the ratios the Jacobian is 1.
 func (c *Chain) shiftMembers(f *family, t int, shift func(member int) float64) {
 	level := shift(0)
-	if f.layers > 0 {
+	if f.layers > 0 && f.steps[t].on() {
 		level = 0
 		for m, share := range f.mix(c.scratch.amounts[:len(f.members)], t, 1)[:1+f.layers] {
-			level += share * math.Exp(shift(m))
+			if by := shift(m); by != 0 {
+				share *= math.Exp(by)
+			}
+			level += share
 		}
 		level = math.Log(level)
 	}

@@ -28,7 +28,7 @@ func (c *Chain) renewDynamics(sharing []*family) {
 		f.dynamics = lead.dynamics
 		f.refreshTerms()
 	}
-	if c.rng.IntN(len(sharing)*len(lead.steps)) < 48 { // its cost grows with the square of the length
+	if c.rng.IntN(len(sharing)*len(lead.steps)) < wholeSteps {
 		c.stretchDrifts(sharing)
 	}
 }

@@ -10,11 +10,17 @@ import (
 func (c *Chain) moveRatios(f *family) {
 	steps := len(f.steps)
 	for _, share := range [...]float64{0.4, 0.2, 0.1, 0.2} {
-		c.rescaleMembers(f, 0, steps, share)
+		if c.rng.IntN(steps) < wholeSteps {
+			c.rescaleMembers(f, 0, steps, share)
+		}
 	}
 	// Many members need many moves, since each takes a few of them.
+	stride := 2
+	if f.layers == len(f.ratios) { // heights have moves of their own
+		stride = 8
+	}
 	for range 1 + len(f.members)/mostRescaled {
-		for t := c.rng.IntN(2); t < steps; t += 2 {
+		for t := c.rng.IntN(stride); t < steps; t += stride {
 			length := c.stretch(min(steps, 32)) + int(c.rng.Uint64()&1)
 			if from := t - c.rng.IntN(length); f.attention[t] >= 1 || c.rng.Float64() < f.attention[t] {
 				c.rescaleMembers(f, max(0, from), min(steps, from+length), f.ratios[c.rng.IntN(len(f.ratios))].wander/2)
