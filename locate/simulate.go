@@ -23,19 +23,19 @@ type Simulation struct {
 	Total      float64
 }
 
-// wind is a westerly with a travelling wave, in degrees an hour.
+// wind is a westerly that veers and backs, in degrees an hour. It is the same everywhere, since round puffs
+// that go back through a sheared wind would not agree with those that go forward.
 type wind struct{ speed, phase float64 }
 
-func (w wind) at(lon, lat, hour float64) (east, north float64) {
-	wave := lon/7 - hour/20 + w.phase
-	return w.speed * (0.33 + 0.08*math.Sin(lat/4+hour/30)), w.speed * 0.14 * math.Sin(wave)
+func (w wind) at(hour float64) (east, north float64) {
+	return w.speed * (0.33 + 0.08*math.Sin(hour/30)), w.speed * 0.14 * math.Sin(hour/12+w.phase)
 }
 
 // puff calls visit with the place and the width, in degrees of latitude, of a puff at each of so many hours after its release.
 // With a negative direction it goes back in time.
 func (w wind) puff(lon, lat, hour, direction float64, hours int, visit func(hour, lon, lat, width float64)) {
 	for age := range hours {
-		east, north := w.at(lon, lat, hour+direction/2)
+		east, north := w.at(hour + direction/2)
 		visit(hour+direction/2, lon+direction*east/2, lat+direction*north/2, 0.3+0.018*float64(age))
 		lon, lat, hour = lon+direction*east, lat+direction*north, hour+direction
 	}
