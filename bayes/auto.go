@@ -164,7 +164,7 @@ func (r *autoRun) anneal(ctx context.Context, seed uint64) error {
 		signal = max(signal, math.Abs(r.model.Reference[j])*strength)
 	}
 	for warmth := signal * signal / (thawed * thawed); ; warmth /= cooling {
-		if warmth < 1 || r.sweeps > r.limit/4 {
+		if warmth < 1 || r.sweeps > r.limit/8 {
 			warmth = 1
 		}
 		for _, c := range r.profiles {

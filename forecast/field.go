@@ -71,7 +71,7 @@ func (p *predictor) learnField(readings *errormodel.Readings, kind *errormodel.K
 	f.backgrounds[""] = floats.Sum(background) / float64(max(1, len(own)))
 
 	noise := noiseOf(own, kind, signal, background)
-	f.floor = max(noise/typicalError, FLOOR*order.Quantile(append(slices.Clone(signal), 0), 0.99))
+	f.floor = max(noise/typicalError, leastFloor*order.Quantile(append(slices.Clone(signal), 0), 0.99))
 	f.noise = noise / f.floor
 	// A reading under its limit gets a value that the noise might have given it.
 	rng := rand.New(rand.NewPCG(1, 1))
@@ -89,7 +89,8 @@ func (p *predictor) learnField(readings *errormodel.Readings, kind *errormodel.K
 	return f
 }
 
-var FLOOR = tune("floor", 0.03)
+// leastFloor is the floor as a share of a large signal, however small the noise. Under that, a model says little.
+const leastFloor = 0.03
 
 // noiseOf returns the instruments' noise: from the quarter of the readings with the least signal, or else from their limits and sigmas.
 func noiseOf(readings []errormodel.Reading, kind *errormodel.Kind, signal, background []float64) float64 {

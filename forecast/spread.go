@@ -75,7 +75,7 @@ func (f *field) calibrate(trials []trial) {
 }
 
 // A rung takes its errors from up to mostAlike trials, within a factor of e^reach.
-var mostAlike, reach = int(tune("alike", 150)), tune("reach", 1.5)
+const mostAlike, reach = 150, 1.5
 
 // errorsAt returns those of the rung nearest under a level.
 func (s *spread) errorsAt(level float64) *[scenarios]float64 {

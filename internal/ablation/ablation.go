@@ -14,6 +14,7 @@ const (
 	Stray         Part = "stray plume"
 	Anchor        Part = "anchored variances"
 	StepFactors   Part = "factors on steps"
+	HiddenError   Part = "hidden error"
 	CommonFactor  Part = "common factor"
 	CommonShift   Part = "common shift"
 	Tails         Part = "heavy tails"
@@ -27,7 +28,7 @@ const (
 
 // Parts lists them all.
 func Parts() []Part {
-	return []Part{SharedError, Sum, Stray, Anchor, StepFactors, CommonFactor, CommonShift, Tails, Censoring, Offset, Bias, Integration, Drift, LinkedHeights}
+	return []Part{SharedError, Sum, Stray, Anchor, StepFactors, HiddenError, CommonFactor, CommonShift, Tails, Censoring, Offset, Bias, Integration, Drift, LinkedHeights}
 }
 
 type key struct{}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/retrodict/retrodict/internal/ablation"
 	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/internal/normal"
@@ -42,6 +44,8 @@ func (m *Model) addSurprises(dst dense.Matrix, b *batch, spare []float64) {
 type whitened struct {
 	*Model
 	targets, precisions []float64
+	// inflation multiplies the variance of the shared error.
+	inflation float64
 }
 
 func (w *whitened) Dims() (rows, cols int) { return len(w.all), len(w.solution) }
@@ -55,6 +59,7 @@ func (w *whitened) RowBlock(buffer []float64, from, to int) []float64 {
 	for first := from; first < to; {
 		k := &w.kinds[w.all[first].Kind]
 		count, s := min(dense.LaneCount, to-first, k.End-first), k.sizes()
+		floats.Scale(w.inflation, s.shared[floor+1:])
 		b.factor(k, &s, first-k.First, 1, count, false)
 		w.addSurprises(out.Slice(first-from, 0, count, cols), b, spare)
 		for lane := range count {
@@ -71,8 +76,8 @@ func (w *whitened) RowBlock(buffer []float64, from, to int) []float64 {
 }
 
 // assemble builds the normal equations of x and the nuisance, under the errors as they stand.
-func (m *Model) assemble(ctx context.Context) (err error) {
-	w := &whitened{m, make([]float64, len(m.all)), make([]float64, len(m.all))}
+func (m *Model) assemble(ctx context.Context, inflation float64) (err error) {
+	w := &whitened{m, make([]float64, len(m.all)), make([]float64, len(m.all)), inflation}
 	if m.equations, err = normal.Rebuild(ctx, m.equations, w, w.targets, nil); err != nil {
 		return err
 	}
@@ -93,9 +98,17 @@ type Likelihood struct {
 	Slope     []float64
 }
 
+// hiddenError is a transport error over the part of it that residuals show. The rest looks like another release, or another mix of species.
+const hiddenError = 2
+
 // Likelihood returns that of x, with the nuisance integrated out.
 func (m *Model) Likelihood(ctx context.Context) (l Likelihood, err error) {
-	if err := m.assemble(ctx); err != nil {
+	// Species, sites and heights are told apart by small differences in pattern, which a shared error can mimic.
+	inflation := 1.0
+	if m.unknowns.Len() > m.unknowns.Steps() && m.omitted != ablation.HiddenError {
+		inflation = hiddenError * hiddenError
+	}
+	if err := m.assemble(ctx, inflation); err != nil {
 		return l, err
 	}
 	curvature, slope := dense.New(len(m.solution), len(m.solution)), m.equations.RHS

@@ -71,6 +71,7 @@ type Model struct {
 	nuisance nuisance
 
 	norms, scales []float64 // of M's columns, and of the reference's prior
+	pull          float64   // the norm of the readings that a step explains at most
 	solution      []float64 // x, and then the nuisance's coefficients
 	// anchor is the release that the errors are in proportion to, and blurred that release under the error in timing.
 	anchor, blurred []float64
@@ -102,7 +103,7 @@ func Fit(ctx context.Context, readings *Readings, p *retrodict.Problem) (*Model,
 		if err != nil {
 			return nil, err
 		}
-		if round == 0 || m.omitted == ablation.Anchor {
+		if floats.Norm(m.anchor, 1) == 0 || m.omitted == ablation.Anchor {
 			m.anchor = m.Reference
 		}
 		m.model()
@@ -118,7 +119,7 @@ func Fit(ctx context.Context, readings *Readings, p *retrodict.Problem) (*Model,
 		for number := range m.kinds {
 			k := &m.kinds[number]
 			if round == 0 {
-				k.parameters = k.typicalParameters(m.omitted)
+				k.parameters = k.typicalParameters(m.omitted, 0)
 			}
 			if round > firstNeighbours && m.omitted != ablation.Tails {
 				k.findOutliers()

@@ -99,7 +99,8 @@ func startingParameters() parameters {
 }
 
 // typicalParameters is the centre of the prior. Where readings state their sigma, more error than that is not typical.
-func (k *kind) typicalParameters(omitted ablation.Part) (p parameters) {
+// Where the residuals are far smaller than typical, so are all parts: the more so, the more readings the fit has left spare.
+func (k *kind) typicalParameters(omitted ablation.Part, spare float64) (p parameters) {
 	var beside [shapeCount]float64 // mean square of each shape over the stated sigma
 	stated, s := 0.0, k.sizes()
 	for i := range k.readings {
@@ -128,6 +129,19 @@ func (k *kind) typicalParameters(omitted ablation.Part) (p parameters) {
 		}
 	}
 	p[ownCount+floor] += math.Log(typicalError) // noise is mostly an instrument's own
+	typical, squares, count := p.sizes(), leastVariance, 0.0
+	for i := range k.readings {
+		if r := &k.readings[i]; !r.Censored() {
+			squares, count = squares+r.residual()*r.residual()/typical.variance(r), count+1
+		}
+	}
+	if left := count - (1-spare)*float64(len(k.readings)); left > 0 && squares < left {
+		for c := range firstDecay {
+			if k.Limit == 0 || c != floor {
+				p[c] += math.Log(squares/left) * left / (left + freedom/2)
+			}
+		}
+	}
 	for c := ownCount; omitted == ablation.SharedError && c < firstDecay; c++ {
 		p[c] = math.Log(leastVariance)
 	}
@@ -172,7 +186,7 @@ func (m *Model) improve(k *kind, fit *referenceFit) (change float64) {
 		scores[part] = b.score(&before)
 	})
 	scores = append(scores, score{})
-	k.addPrior(&scores[len(scores)-1], k.typicalParameters(m.omitted))
+	k.addPrior(&scores[len(scores)-1], k.typicalParameters(m.omitted, 1-float64(len(fit.free)-len(m.nuisance.variance))/float64(len(m.all))))
 	gradient, information := mat.NewVecDense(parameterCount, nil), mat.NewSymDense(parameterCount, nil)
 	for c := range parameterCount {
 		for _, part := range scores {

@@ -26,14 +26,21 @@ var errSingular = errors.New("the readings' weights broke down: check their sigm
 
 // fitReference fits x and the nuisance under the errors as they stand.
 func (m *Model) fitReference(ctx context.Context) (*referenceFit, error) {
-	if err := m.assemble(ctx); err != nil {
+	if err := m.assemble(ctx, 1); err != nil {
 		return nil, err
 	}
 	curvature, slope := m.equations.Gram, m.equations.RHS
 	n, size := m.unknowns.Len(), len(slope)
+	bounded, cholesky := n, dense.Cholesky{Stop: func() bool { return ctx.Err() != nil }}
+	if m.signed {
+		bounded = 0
+	}
+	if m.Reference == nil {
+		m.widenScales(&cholesky, bounded)
+	}
 	precision := m.priorPrecision()
 	for j := range size {
-		curvature.Add(j, j, precision[j]+1e-11*curvature.At(j, j))
+		curvature.Add(j, j, precision[j]+rounding*curvature.At(j, j))
 	}
 	for c, mean := range m.nuisance.mean {
 		slope[n+c] += precision[n+c] * mean
@@ -43,11 +50,6 @@ func (m *Model) fitReference(ctx context.Context) (*referenceFit, error) {
 	gram := dense.NewGram(pinned)
 	m.pinSums(pull, func(row []float64) { gram.AddRow(1, row) })
 	gram.Flush()
-	bounded := n
-	if m.signed {
-		bounded = 0
-	}
-	cholesky := dense.Cholesky{Stop: func() bool { return ctx.Err() != nil }}
 	if !solveNonNegative(&cholesky, m.solution, pinned, pull, bounded) {
 		return nil, cmp.Or(ctx.Err(), errSingular)
 	}
@@ -114,6 +116,7 @@ func (m *Model) findScales(ctx context.Context) error {
 		}
 		for _, j := range columns {
 			m.norms[j], m.scales[j] = math.Sqrt(squares[j]), cmp.Or(most/cmp.Or(best, 1), 1)
+			m.pull = max(m.pull, pull[j]/cmp.Or(m.norms[j], 1))
 			if ownSquares[j] > 0 {
 				m.scales[j] = max(m.scales[j], math.Abs(ownPull[j])/squares[j]/retrodict.Detected)
 			}
@@ -121,6 +124,32 @@ func (m *Model) findScales(ctx context.Context) error {
 	}
 	return err
 }
+
+// widenScales lets every step be as large as it would need to be to explain all readings, if that makes their misfit
+// several times smaller. Precise readings can ask for a huge amount in a faint step; a misplaced plume must not.
+func (m *Model) widenScales(cholesky *dense.Cholesky, bounded int) {
+	misfit := func() float64 {
+		curvature, x := dense.NewSymmetric(len(m.solution)), make([]float64, len(m.solution))
+		curvature.Scale(1, m.equations.Gram)
+		for j, precision := range m.priorPrecision() {
+			curvature.Add(j, j, precision+rounding*curvature.At(j, j))
+		}
+		solveNonNegative(cholesky, x, curvature, m.equations.RHS, bounded)
+		return 1 + m.equations.YY - 2*dense.Dot(x, m.equations.RHS) + m.equations.Gram.Quadratic(x)
+	}
+	narrow, before := slices.Clone(m.scales), misfit()
+	for j, norm := range m.norms {
+		if norm > 0 {
+			m.scales[j] = max(m.scales[j], min(m.pull/norm, m.scales[j]/rounding))
+		}
+	}
+	if before < retrodict.Detected*retrodict.Detected*misfit() {
+		m.scales = narrow
+	}
+}
+
+// rounding is added to a diagonal, as a share of it, so that steps which look alike can be factored.
+const rounding = 1e-11
 
 func (m *Model) priorPrecision() []float64 {
 	precision := make([]float64, len(m.solution))

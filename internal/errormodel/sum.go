@@ -60,6 +60,9 @@ func (k *kind) weightedSum() (w weightedSum) {
 			w.parts[c] += u * u * s.own[c] * r.shape[c] * r.shape[c]
 		}
 	}
+	if !(w.modelled*w.modelled > 0) {
+		return weightedSum{}
+	}
 	for c := range shapeCount {
 		w.parts[ownCount+c] = k.sharedSum(&s, weights, c)
 	}

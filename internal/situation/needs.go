@@ -14,6 +14,7 @@ func Needs() []Need {
 		{ablation.SharedError, "misplaced plume"}, {ablation.Sum, "misplaced plume"}, {ablation.CommonFactor, "misplaced plume"},
 		{ablation.StepFactors, "misplaced plume"}, {ablation.Stray, "misplaced plume"}, {ablation.Anchor, "misplaced plume"},
 		{ablation.StepFactors, "sparse network"}, {ablation.Stray, "sparse network"}, {ablation.Anchor, "sparse network"},
+		{ablation.HiddenError, "mixture"}, {ablation.SharedError, "mixture"}, {ablation.StepFactors, "mixture"}, {ablation.StepFactors, "parts of ETEX"}, {ablation.Anchor, "parts of ETEX"},
 		{ablation.CommonShift, "late plume"}, {ablation.Integration, "few readings"}, {ablation.Tails, "faulty readings"},
 		{ablation.Censoring, "detection limits"}, {ablation.Offset, "offset"}, {ablation.Bias, "three kinds"},
 		{ablation.Drift, "fine steps"}, {ablation.LinkedHeights, "ash column"},

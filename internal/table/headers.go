@@ -20,7 +20,9 @@ import (
 var axisPair = regexp.MustCompile(`(?i)(?:^|\s)(species|site_lon|site_lat|site|height|time|lat|lon|y|x)=("(?:[^"\\]|\\.)*"|\S+)`)
 
 // namesAxis reports whether a header holds a pair such as height=500m.
-func namesAxis(header string) bool { return strings.Contains(header, "=") && axisPair.MatchString(header) }
+func namesAxis(header string) bool {
+	return strings.Contains(header, "=") && axisPair.MatchString(header)
+}
 
 // IsUnknown reports whether a header places its column on an axis of the unknowns.
 func IsUnknown(header string) bool {

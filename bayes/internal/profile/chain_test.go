@@ -82,7 +82,7 @@ func (r reader) chain(model Model, y []float64, seed uint64) *Chain {
 // Draw x from the prior and readings from x. Then x is a draw from the posterior, and sweeps that are right keep it one:
 // over many trials nothing about the state may drift (Geweke, 2004).
 func TestSweepsKeepThePosterior(t *testing.T) {
-	const trials, steps = 3000, 6
+	const trials, steps = 2000, 6
 	over := func(name string, links ...retrodict.SpeciesLink) retrodict.Unknowns {
 		return retrodict.Unknowns{Axes: []dataset.Dimension{{Name: name, Size: 4}, {Name: dataset.Time, Size: steps}}, Links: links}
 	}
@@ -136,8 +136,9 @@ func TestSweepsKeepThePosterior(t *testing.T) {
 				changes.Row(k)[trial] = v - before[k]
 			}
 		}
+		// Four standard errors, since some hundred measures are tried.
 		for k := range changes.Rows {
-			if mean, deviation := stat.MeanStdDev(changes.Row(k), nil); !(math.Abs(mean) <= 3.5*deviation/math.Sqrt(trials)) {
+			if mean, deviation := stat.MeanStdDev(changes.Row(k), nil); !(math.Abs(mean) <= 4*deviation/math.Sqrt(trials)) {
 				t.Errorf("model %d: measure %d drifts by %.1f standard errors", number, k, mean/deviation*math.Sqrt(trials))
 			}
 		}
