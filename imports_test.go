@@ -15,7 +15,7 @@ var layers = [][]string{
 	{"transport", "internal/match"},
 	{"bayes", "penalty", "internal/edge", "internal/levels", "internal/errormodel"},
 	{""},
-	{"format", "internal/cell", "internal/table"},
+	{"format", "internal/page", "internal/jsonnum", "internal/cell", "internal/table"},
 	{"dataset", "linop", "truncnorm", "nuclide", "internal/normal", "internal/nearest", "internal/coast"},
 	{"internal/kernel", "internal/ablation", "internal/ledger", "internal/parallel", "internal/english", "internal/memory", "internal/order"},
 }

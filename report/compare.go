@@ -10,8 +10,8 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // Comparison presents methods side by side.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/internal/jsonnum"
 	"github.com/retrodict/retrodict/release"
 )
 
@@ -28,36 +29,36 @@ type entryJSON struct {
 	Converged  bool             `json:"converged"`
 	Iterations int              `json:"iterations"`
 	Totals     []namedTotalJSON `json:"totals"`
-	Misfit     Number           `json:"misfit"`
-	HeldOut    Number           `json:"held_out"`
-	Error      Number           `json:"normalised_error"`
-	Alpha      Number           `json:"alpha"`
+	Misfit     jsonnum.Number   `json:"misfit"`
+	HeldOut    jsonnum.Number   `json:"held_out"`
+	Error      jsonnum.Number   `json:"normalised_error"`
+	Alpha      jsonnum.Number   `json:"alpha"`
 	Seconds    float64          `json:"seconds"`
-	Estimate   Numbers          `json:"estimate"`
+	Estimate   jsonnum.Numbers  `json:"estimate"`
 }
 
 type namedTotalJSON struct {
 	Name string `json:"name"`
 	intervalJSON
-	Truth Number `json:"truth"`
+	Truth jsonnum.Number `json:"truth"`
 }
 
 func entryAsJSON(e release.Entry) entryJSON {
-	unknown := Number(math.NaN())
-	out := entryJSON{Method: e.Method.Name(), Misfit: Number(e.Misfit), HeldOut: Number(e.HeldOut), Error: unknown, Alpha: unknown, Seconds: e.Elapsed.Seconds()}
+	unknown := jsonnum.Number(math.NaN())
+	out := entryJSON{Method: e.Method.Name(), Misfit: jsonnum.Number(e.Misfit), HeldOut: jsonnum.Number(e.HeldOut), Error: unknown, Alpha: unknown, Seconds: e.Elapsed.Seconds()}
 	if e.Err != nil {
 		out.Failure = new(e.Err.Error())
 		return out
 	}
 	out.Converged, out.Iterations, out.Estimate = e.Result.Converged, e.Result.Iterations, e.Result.X
 	for _, total := range e.Totals {
-		out.Totals = append(out.Totals, namedTotalJSON{total.Name, intervalAsJSON(total.Interval), Number(total.Truth)})
+		out.Totals = append(out.Totals, namedTotalJSON{total.Name, intervalAsJSON(total.Interval), jsonnum.Number(total.Truth)})
 	}
 	if e.Score != nil {
-		out.Error = Number(e.Score.Normalised)
+		out.Error = jsonnum.Number(e.Score.Normalised)
 	}
 	if alpha, ok := e.Result.Learned["alpha"]; ok {
-		out.Alpha = Number(alpha)
+		out.Alpha = jsonnum.Number(alpha)
 	}
 	return out
 }
@@ -88,21 +89,21 @@ func (c Comparison) WriteCSV(w io.Writer) error {
 			methods, species, rows, totals = append(methods, row.Method), append(species, total.Name), append(rows, row), append(totals, total)
 		}
 	}
-	number := func(name string, value func(row int) Number) csvColumn {
+	number := func(name string, value func(row int) jsonnum.Number) csvColumn {
 		return column(name, true, func(row int) string { return csvNumber(float64(value(row))) })
 	}
 	return writeCSV(w, len(rows), []csvColumn{
 		textColumn("method", methods),
 		textColumn("species", species),
-		number("total", func(k int) Number { return totals[k].Estimate }),
-		number("lower", func(k int) Number { return totals[k].Lower }),
-		number("upper", func(k int) Number { return totals[k].Upper }),
-		number("truth", func(k int) Number { return totals[k].Truth }),
-		number("misfit", func(k int) Number { return rows[k].Misfit }),
-		number("held_out", func(k int) Number { return rows[k].HeldOut }),
-		number("normalised_error", func(k int) Number { return rows[k].Error }),
-		number("alpha", func(k int) Number { return rows[k].Alpha }),
-		number("seconds", func(k int) Number { return Number(rows[k].Seconds) }),
+		number("total", func(k int) jsonnum.Number { return totals[k].Estimate }),
+		number("lower", func(k int) jsonnum.Number { return totals[k].Lower }),
+		number("upper", func(k int) jsonnum.Number { return totals[k].Upper }),
+		number("truth", func(k int) jsonnum.Number { return totals[k].Truth }),
+		number("misfit", func(k int) jsonnum.Number { return rows[k].Misfit }),
+		number("held_out", func(k int) jsonnum.Number { return rows[k].HeldOut }),
+		number("normalised_error", func(k int) jsonnum.Number { return rows[k].Error }),
+		number("alpha", func(k int) jsonnum.Number { return rows[k].Alpha }),
+		number("seconds", func(k int) jsonnum.Number { return jsonnum.Number(rows[k].Seconds) }),
 		column("converged", true, func(k int) string { return strconv.FormatBool(rows[k].Converged) }),
 	})
 }

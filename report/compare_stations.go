@@ -6,8 +6,9 @@ import (
 	"strconv"
 
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/jsonnum"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // influence presents the stations that an estimate rests on.
@@ -65,19 +66,19 @@ func (f influence) section() page.Section {
 
 func (f influence) json() any {
 	type stationJSON struct {
-		Name      string  `json:"name"`
-		Readings  int     `json:"readings"`
-		Totals    Numbers `json:"totals"`
-		Change    Number  `json:"change"`
-		Converged bool    `json:"converged"`
+		Name      string          `json:"name"`
+		Readings  int             `json:"readings"`
+		Totals    jsonnum.Numbers `json:"totals"`
+		Change    jsonnum.Number  `json:"change"`
+		Converged bool            `json:"converged"`
 	}
 	out := struct {
-		Method   string        `json:"method"`
-		Totals   Numbers       `json:"totals"`
-		Stations []stationJSON `json:"stations"`
+		Method   string          `json:"method"`
+		Totals   jsonnum.Numbers `json:"totals"`
+		Stations []stationJSON   `json:"stations"`
 	}{Method: f.Method, Totals: f.Totals}
 	for _, s := range f.Stations {
-		out.Stations = append(out.Stations, stationJSON{s.Name, s.Readings, s.Totals, Number(s.Change), s.Converged})
+		out.Stations = append(out.Stations, stationJSON{s.Name, s.Readings, s.Totals, jsonnum.Number(s.Change), s.Converged})
 	}
 	return out
 }

@@ -8,8 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/jsonnum"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // sweepView presents how methods depend on their α.
@@ -110,19 +111,19 @@ func (s sweepView) table() page.Table {
 // JSON returns the sweep as a value that [WriteJSON] can encode.
 func (s sweepView) JSON() any {
 	type seriesJSON struct {
-		Method    string  `json:"method"`
-		Default   Number  `json:"default_alpha"`
-		Total     Numbers `json:"total"`
-		Misfit    Numbers `json:"misfit"`
-		Error     Numbers `json:"normalised_error"`
-		Converged []bool  `json:"converged"`
+		Method    string          `json:"method"`
+		Default   jsonnum.Number  `json:"default_alpha"`
+		Total     jsonnum.Numbers `json:"total"`
+		Misfit    jsonnum.Numbers `json:"misfit"`
+		Error     jsonnum.Numbers `json:"normalised_error"`
+		Converged []bool          `json:"converged"`
 	}
 	out := struct {
-		Alphas Numbers      `json:"alphas"`
-		Series []seriesJSON `json:"series"`
+		Alphas jsonnum.Numbers `json:"alphas"`
+		Series []seriesJSON    `json:"series"`
 	}{Alphas: s.Alphas}
 	for _, e := range s.Series {
-		out.Series = append(out.Series, seriesJSON{e.Method, Number(e.Default), e.Total, e.Misfit, e.Error, e.Converged})
+		out.Series = append(out.Series, seriesJSON{e.Method, jsonnum.Number(e.Default), e.Total, e.Misfit, e.Error, e.Converged})
 	}
 	return out
 }

@@ -15,7 +15,8 @@ import (
 	"github.com/retrodict/retrodict/deblur"
 	"github.com/retrodict/retrodict/format/picture"
 	"github.com/retrodict/retrodict/internal/english"
-	"github.com/retrodict/retrodict/report/internal/page"
+	"github.com/retrodict/retrodict/internal/jsonnum"
+	"github.com/retrodict/retrodict/internal/page"
 )
 
 // Deblur presents a restored picture.
@@ -85,32 +86,32 @@ func (d Deblur) JSON() any {
 		Taps      []float32 `json:"taps"`
 	}
 	result := struct {
-		Format     int                 `json:"format"`
-		Method     string              `json:"method"`
-		Width      int                 `json:"width"`
-		Height     int                 `json:"height"`
-		Channels   int                 `json:"channels"`
-		Depth      string              `json:"depth"`
-		Noise      Number              `json:"noise"`
-		Weight     Number              `json:"weight"`
-		Gamma      Number              `json:"gamma"`
-		Emission   bool                `json:"emission"`
-		Misfit     Number              `json:"misfit"`
-		PSNR       map[string]Number   `json:"psnr,omitempty"`
-		Kernel     kernel              `json:"kernel"`
-		Warnings   []retrodict.Warning `json:"warnings"`
-		Provenance Provenance          `json:"provenance"`
+		Format     int                       `json:"format"`
+		Method     string                    `json:"method"`
+		Width      int                       `json:"width"`
+		Height     int                       `json:"height"`
+		Channels   int                       `json:"channels"`
+		Depth      string                    `json:"depth"`
+		Noise      jsonnum.Number            `json:"noise"`
+		Weight     jsonnum.Number            `json:"weight"`
+		Gamma      jsonnum.Number            `json:"gamma"`
+		Emission   bool                      `json:"emission"`
+		Misfit     jsonnum.Number            `json:"misfit"`
+		PSNR       map[string]jsonnum.Number `json:"psnr,omitempty"`
+		Kernel     kernel                    `json:"kernel"`
+		Warnings   []retrodict.Warning       `json:"warnings"`
+		Provenance Provenance                `json:"provenance"`
 	}{
 		Format: ResultFormat, Method: d.Method.String(),
 		Width: d.Picture.Width, Height: d.Picture.Height, Channels: len(d.Picture.Channels()), Depth: d.Picture.Depth.String(),
-		Noise: Number(d.noise()), Weight: Number(d.Weight / float64(d.Picture.Depth.FullScale())), Misfit: Number(d.Misfit()),
-		Gamma: Number(d.Gamma), Emission: d.Emission,
+		Noise: jsonnum.Number(d.noise()), Weight: jsonnum.Number(d.Weight / float64(d.Picture.Depth.FullScale())), Misfit: jsonnum.Number(d.Misfit()),
+		Gamma: jsonnum.Number(d.Gamma), Emission: d.Emission,
 		Kernel:   kernel{d.Kernel.Width, d.Kernel.Height, d.Blind, d.Kernel.Taps},
 		Warnings: append([]retrodict.Warning{}, d.Warnings...), Provenance: d.Provenance,
 	}
 	if d.Truth != nil {
 		before, after := d.scores()
-		result.PSNR = map[string]Number{"before": Number(before), "after": Number(after)}
+		result.PSNR = map[string]jsonnum.Number{"before": jsonnum.Number(before), "after": jsonnum.Number(after)}
 	}
 	return result
 }

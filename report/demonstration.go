@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // Demonstration presents the paper's realistic experiment: the analyst's report, and the paper's Figs. 4 to 6.

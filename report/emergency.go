@@ -11,9 +11,9 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
 	"github.com/retrodict/retrodict/release/plume"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // Emergency presents a simulated accident that was solved again each hour.

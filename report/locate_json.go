@@ -6,6 +6,7 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/jsonnum"
 	"github.com/retrodict/retrodict/locate"
 )
 
@@ -20,21 +21,21 @@ type locationJSON struct {
 	Warnings     []retrodict.Warning `json:"warnings"`
 	Unreached    []int               `json:"unreached"`
 	Unexplained  []int               `json:"unexplained"`
-	Independence Number              `json:"independence"`
-	OneOverNone  Number              `json:"log_bayes_factor_one_over_none"`
-	TwoOverOne   Number              `json:"log_bayes_factor_two_over_one"`
+	Independence jsonnum.Number      `json:"independence"`
+	OneOverNone  jsonnum.Number      `json:"log_bayes_factor_one_over_none"`
+	TwoOverOne   jsonnum.Number      `json:"log_bayes_factor_two_over_one"`
 	Provenance   Provenance          `json:"provenance"`
-	Lon          Numbers             `json:"lon,omitempty"`
-	Lat          Numbers             `json:"lat,omitempty"`
-	X            Numbers             `json:"x,omitempty"`
-	Y            Numbers             `json:"y,omitempty"`
-	Tops         Numbers             `json:"layer_tops,omitempty"`
+	Lon          jsonnum.Numbers     `json:"lon,omitempty"`
+	Lat          jsonnum.Numbers     `json:"lat,omitempty"`
+	X            jsonnum.Numbers     `json:"x,omitempty"`
+	Y            jsonnum.Numbers     `json:"y,omitempty"`
+	Tops         jsonnum.Numbers     `json:"layer_tops,omitempty"`
 	Times        []any               `json:"times,omitempty"`
 	Rows         []int               `json:"rows"`
-	Fitted       Numbers             `json:"fitted"`
-	Probability  []Numbers           `json:"probability"`
-	Correlation  []Numbers           `json:"correlation"`
-	Regard       []Numbers           `json:"field_of_regard"`
+	Fitted       jsonnum.Numbers     `json:"fitted"`
+	Probability  []jsonnum.Numbers   `json:"probability"`
+	Correlation  []jsonnum.Numbers   `json:"correlation"`
+	Regard       []jsonnum.Numbers   `json:"field_of_regard"`
 }
 
 type positionJSON struct {
@@ -52,20 +53,20 @@ type sourceJSON struct {
 		Area  float64 `json:"area"`
 		Unit  string  `json:"area_unit"`
 	} `json:"region"`
-	Total    intervalJSON       `json:"total"`
-	Start    map[string]any     `json:"start"`
-	End      map[string]any     `json:"end"`
-	Layers   Numbers            `json:"layer_probability"`
-	Repeated float64            `json:"repeated"`
-	Unseen   float64            `json:"partly_unseen"`
-	Profile  map[string]Numbers `json:"profile"`
+	Total    intervalJSON               `json:"total"`
+	Start    map[string]any             `json:"start"`
+	End      map[string]any             `json:"end"`
+	Layers   jsonnum.Numbers            `json:"layer_probability"`
+	Repeated float64                    `json:"repeated"`
+	Unseen   float64                    `json:"partly_unseen"`
+	Profile  map[string]jsonnum.Numbers `json:"profile"`
 }
 
 type rankedSiteJSON struct {
 	Name string `json:"name"`
 	positionJSON
-	Probability Number        `json:"probability"`
-	Total       *intervalJSON `json:"total"`
+	Probability jsonnum.Number `json:"probability"`
+	Total       *intervalJSON  `json:"total"`
 }
 
 // JSON returns the result as [WriteJSON] takes it.
@@ -77,7 +78,7 @@ func (l Location) JSON() any {
 		}
 		return rows
 	}
-	byLatitude := func(values []float64) (rows []Numbers) {
+	byLatitude := func(values []float64) (rows []jsonnum.Numbers) {
 		for row := range slices.Chunk(values, len(l.X)) {
 			rows = append(rows, row)
 		}
@@ -85,7 +86,7 @@ func (l Location) JSON() any {
 	}
 	j := locationJSON{Format: ResultFormat, Unit: l.Unit, Species: l.Species, Level: l.Level, sourceJSON: l.sourceAsJSON(l.Source),
 		Warnings: append([]retrodict.Warning{}, l.Warnings...), Unreached: rowsOf(l.Unreached), Unexplained: rowsOf(l.Unexplained),
-		Independence: Number(l.Independence), OneOverNone: Number(l.OneOverNone), TwoOverOne: Number(l.TwoOverOne), Provenance: l.Provenance,
+		Independence: jsonnum.Number(l.Independence), OneOverNone: jsonnum.Number(l.OneOverNone), TwoOverOne: jsonnum.Number(l.TwoOverOne), Provenance: l.Provenance,
 		Lon: l.X, Lat: l.Y, Tops: l.Tops, Fitted: l.Fitted,
 		Probability: byLatitude(l.Probability), Correlation: byLatitude(l.Correlation), Regard: byLatitude(l.FieldOfRegard)}
 	if l.Metres {
@@ -101,10 +102,10 @@ func (l Location) JSON() any {
 		j.Sources = append(j.Sources, l.sourceAsJSON(s))
 	}
 	for _, site := range l.Sites {
-		j.Sites = append(j.Sites, rankedSiteJSON{site.Name, l.positionAsJSON(site.X, site.Y), Number(site.Probability), new(intervalAsJSON(site.Total))})
+		j.Sites = append(j.Sites, rankedSiteJSON{site.Name, l.positionAsJSON(site.X, site.Y), jsonnum.Number(site.Probability), new(intervalAsJSON(site.Total))})
 	}
 	if l.Sites != nil {
-		j.Sites = append(j.Sites, rankedSiteJSON{Name: "none of these", Probability: Number(l.NoneOfThese)})
+		j.Sites = append(j.Sites, rankedSiteJSON{Name: "none of these", Probability: jsonnum.Number(l.NoneOfThese)})
 	}
 	return j
 }
@@ -136,7 +137,7 @@ func (l Location) sourceAsJSON(s locate.Source) sourceJSON {
 		return map[string]any{"estimate": l.timeAsJSON(m.Estimate), "lower": l.timeAsJSON(m.Lower), "upper": l.timeAsJSON(m.Upper)}
 	}
 	estimate, lower, upper := profileOf(s)
-	j.Start, j.End, j.Profile = asJSON(s.Start), asJSON(s.End), map[string]Numbers{"estimate": estimate, "lower": lower, "upper": upper}
+	j.Start, j.End, j.Profile = asJSON(s.Start), asJSON(s.End), map[string]jsonnum.Numbers{"estimate": estimate, "lower": lower, "upper": upper}
 	return j
 }
 

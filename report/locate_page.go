@@ -13,7 +13,7 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/internal/match"
-	"github.com/retrodict/retrodict/report/internal/page"
+	"github.com/retrodict/retrodict/internal/page"
 )
 
 // WriteHTML writes the report as one page.
@@ -247,7 +247,7 @@ func (l Location) strongest() page.Table {
 func (l Location) provenance() []page.Block {
 	p := l.Provenance
 	blocks := []page.Block{page.Table{Rows: [][]string{{"seed", strconv.FormatUint(p.Seed, 10)},
-		{"log Bayes factor, one source over none", decimal(l.OneOverNone)}, {"log Bayes factor, two sources over one", decimal(l.TwoOverOne)}}}}
+		{"log Bayes factor, one source over none", english.Decimal(l.OneOverNone)}, {"log Bayes factor, two sources over one", english.Decimal(l.TwoOverOne)}}}}
 	inputs := page.Table{Header: []string{"Input", "File", "SHA-256"}}
 	for _, input := range p.Inputs {
 		inputs.Rows = append(inputs.Rows, []string{input.Role, strings.TrimSuffix(input.Path+":"+input.Name, ":"), input.SHA256})

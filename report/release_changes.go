@@ -7,8 +7,9 @@ import (
 	"strconv"
 
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/jsonnum"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // news says how the readings differ from those of the previous result.
@@ -136,22 +137,22 @@ type changesJSON struct {
 }
 
 type totalChangeJSON struct {
-	Name   string       `json:"name"`
-	Before intervalJSON `json:"before"`
-	After  intervalJSON `json:"after"`
-	Other  Number       `json:"other"`
+	Name   string         `json:"name"`
+	Before intervalJSON   `json:"before"`
+	After  intervalJSON   `json:"after"`
+	Other  jsonnum.Number `json:"other"`
 }
 
 type stationChangeJSON struct {
-	Station  string  `json:"station"`
-	Readings int     `json:"readings"`
-	Effects  Numbers `json:"effects"`
+	Station  string          `json:"station"`
+	Readings int             `json:"readings"`
+	Effects  jsonnum.Numbers `json:"effects"`
 }
 
 type readingChangeJSON struct {
 	readingJSON
-	Expected Number  `json:"expected"`
-	Effects  Numbers `json:"effects"`
+	Expected jsonnum.Number  `json:"expected"`
+	Effects  jsonnum.Numbers `json:"effects"`
 }
 
 func (r Release) changesAsJSON() *changesJSON {
@@ -164,13 +165,13 @@ func (r Release) changesAsJSON() *changesJSON {
 		Stations: []stationChangeJSON{}, Readings: []readingChangeJSON{},
 	}
 	for _, total := range changes.Totals {
-		out.Totals = append(out.Totals, totalChangeJSON{total.Name, intervalAsJSON(total.Before), intervalAsJSON(total.After), Number(total.Other)})
+		out.Totals = append(out.Totals, totalChangeJSON{total.Name, intervalAsJSON(total.Before), intervalAsJSON(total.After), jsonnum.Number(total.Other)})
 	}
 	for _, station := range changes.Stations {
 		out.Stations = append(out.Stations, stationChangeJSON{station.Name, station.Readings, station.Effects})
 	}
 	for _, change := range changes.Readings {
-		out.Readings = append(out.Readings, readingChangeJSON{r.readingsAsJSON([]int{change.Reading})[0], Number(change.Expected), change.Effects})
+		out.Readings = append(out.Readings, readingChangeJSON{r.readingsAsJSON([]int{change.Reading})[0], jsonnum.Number(change.Expected), change.Effects})
 	}
 	return out
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // eachKind shows something of each kind of reading under its name. Those after the first few are folded away.

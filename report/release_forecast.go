@@ -9,8 +9,8 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // outlook is the forecast of one kind of reading, place by place.

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/retrodict/retrodict/internal/jsonnum"
 )
 
 // WriteForecastCSV writes one row for each row of the matrix that has no reading. It needs a Forecast.
@@ -45,7 +47,7 @@ func (f forecastJSON) write(w io.Writer) error {
 	out, d, forecast := bufio.NewWriter(w), f.Case.Unread.Details, f.Forecast
 	var line []byte
 	key := func(name string) { line = append(append(append(line, `, "`...), name...), `": `...) }
-	number := func(name string, v float64) { key(name); line = appendJSONNumber(line, v) }
+	number := func(name string, v float64) { key(name); line = jsonnum.Append(line, v) }
 	text := func(name, value string) {
 		key(name)
 		if quoted, _ := json.Marshal(value); value != "" {
@@ -86,17 +88,17 @@ func (f forecastJSON) write(w io.Writer) error {
 }
 
 type nextStationJSON struct {
-	Station   string `json:"station"`
-	Lon       Number `json:"lon"`
-	Lat       Number `json:"lat"`
-	Narrowing Number `json:"narrowing"`
+	Station   string         `json:"station"`
+	Lon       jsonnum.Number `json:"lon"`
+	Lat       jsonnum.Number `json:"lat"`
+	Narrowing jsonnum.Number `json:"narrowing"`
 }
 
 func (r Release) nextStationsAsJSON() []nextStationJSON {
 	out := []nextStationJSON{}
 	if r.Forecast != nil {
 		for _, next := range r.Forecast.NextStations {
-			out = append(out, nextStationJSON{next.Station, Number(next.Lon), Number(next.Lat), Number(next.Narrowing)})
+			out = append(out, nextStationJSON{next.Station, jsonnum.Number(next.Lon), jsonnum.Number(next.Lat), jsonnum.Number(next.Narrowing)})
 		}
 	}
 	return out

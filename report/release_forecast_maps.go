@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/retrodict/retrodict/report/internal/page"
+	"github.com/retrodict/retrodict/internal/page"
 )
 
 // forecastGrid is those places of an outlook that are the cells of a grid.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/jsonnum"
 	"github.com/retrodict/retrodict/release"
 )
 
@@ -15,63 +16,63 @@ import (
 const ResultFormat = 1
 
 type resultJSON struct {
-	Format          int                  `json:"format"`
-	Method          string               `json:"method"`
-	Converged       bool                 `json:"converged"`
-	Iterations      int                  `json:"iterations"`
-	Unit            string               `json:"unit"`
-	ReadingUnit     string               `json:"reading_unit"`
-	Level           float64              `json:"level"`
-	Title           string               `json:"title,omitempty"`
-	Site            string               `json:"site,omitempty"`
-	Author          string               `json:"author,omitempty"`
-	NothingDetected bool                 `json:"nothing_detected"`
-	Totals          []totalJSON          `json:"totals"`
-	Sum             intervalJSON         `json:"sum"`
-	Sums            map[string][]sumJSON `json:"sums"`
-	Ratios          []ratioJSON          `json:"ratios"`
-	Fit             fitJSON              `json:"fit"`
-	Fits            []kindFitJSON        `json:"fits"`
-	Score           *scoreJSON           `json:"score"`
-	Changes         *changesJSON         `json:"changes"`
-	Warnings        []retrodict.Warning  `json:"warnings"`
-	Unexplained     []readingJSON        `json:"unexplained"`
-	Faulty          []readingJSON        `json:"faulty"`
-	Learned         map[string]Number    `json:"learned"`
-	Provenance      Provenance           `json:"provenance"`
-	Axes            []axisJSON           `json:"axes"`
-	Interleaved     bool                 `json:"interleaved"`
-	Times           []string             `json:"times"`
-	Estimate        Numbers              `json:"estimate"`
-	Lower           Numbers              `json:"lower"`
-	Upper           Numbers              `json:"upper"`
-	Visibility      Numbers              `json:"visibility"`
-	NextStations    []nextStationJSON    `json:"next_stations"`
-	RestsOn         *relianceJSON        `json:"rests_on"`
+	Format          int                       `json:"format"`
+	Method          string                    `json:"method"`
+	Converged       bool                      `json:"converged"`
+	Iterations      int                       `json:"iterations"`
+	Unit            string                    `json:"unit"`
+	ReadingUnit     string                    `json:"reading_unit"`
+	Level           float64                   `json:"level"`
+	Title           string                    `json:"title,omitempty"`
+	Site            string                    `json:"site,omitempty"`
+	Author          string                    `json:"author,omitempty"`
+	NothingDetected bool                      `json:"nothing_detected"`
+	Totals          []totalJSON               `json:"totals"`
+	Sum             intervalJSON              `json:"sum"`
+	Sums            map[string][]sumJSON      `json:"sums"`
+	Ratios          []ratioJSON               `json:"ratios"`
+	Fit             fitJSON                   `json:"fit"`
+	Fits            []kindFitJSON             `json:"fits"`
+	Score           *scoreJSON                `json:"score"`
+	Changes         *changesJSON              `json:"changes"`
+	Warnings        []retrodict.Warning       `json:"warnings"`
+	Unexplained     []readingJSON             `json:"unexplained"`
+	Faulty          []readingJSON             `json:"faulty"`
+	Learned         map[string]jsonnum.Number `json:"learned"`
+	Provenance      Provenance                `json:"provenance"`
+	Axes            []axisJSON                `json:"axes"`
+	Interleaved     bool                      `json:"interleaved"`
+	Times           []string                  `json:"times"`
+	Estimate        jsonnum.Numbers           `json:"estimate"`
+	Lower           jsonnum.Numbers           `json:"lower"`
+	Upper           jsonnum.Numbers           `json:"upper"`
+	Visibility      jsonnum.Numbers           `json:"visibility"`
+	NextStations    []nextStationJSON         `json:"next_stations"`
+	RestsOn         *relianceJSON             `json:"rests_on"`
 	// Forecast comes last, where WriteJSON streams it.
 	Forecast forecastJSON `json:"forecast"`
 }
 
 type intervalJSON struct {
-	Estimate Number `json:"estimate"`
-	Lower    Number `json:"lower"`
-	Upper    Number `json:"upper"`
+	Estimate jsonnum.Number `json:"estimate"`
+	Lower    jsonnum.Number `json:"lower"`
+	Upper    jsonnum.Number `json:"upper"`
 }
 
 func intervalAsJSON(i release.Interval) intervalJSON {
-	return intervalJSON{Number(i.Estimate), Number(i.Lower), Number(i.Upper)}
+	return intervalJSON{jsonnum.Number(i.Estimate), jsonnum.Number(i.Lower), jsonnum.Number(i.Upper)}
 }
 
 type totalJSON struct {
 	Name string `json:"name"`
 	intervalJSON
-	Truth        Number       `json:"truth"`
-	Period       *periodJSON  `json:"period"`
-	Start        *periodJSON  `json:"start"`
-	End          *periodJSON  `json:"end"`
-	Ongoing      bool         `json:"ongoing"`
-	Unseen       []periodJSON `json:"unseen"`
-	UnseenAmount Number       `json:"unseen_amount"`
+	Truth        jsonnum.Number `json:"truth"`
+	Period       *periodJSON    `json:"period"`
+	Start        *periodJSON    `json:"start"`
+	End          *periodJSON    `json:"end"`
+	Ongoing      bool           `json:"ongoing"`
+	Unseen       []periodJSON   `json:"unseen"`
+	UnseenAmount jsonnum.Number `json:"unseen_amount"`
 }
 
 type periodJSON struct {
@@ -85,18 +86,18 @@ type sumJSON struct {
 	Label   string `json:"label"`
 	Species string `json:"species"`
 	intervalJSON
-	UnseenShare Number `json:"unseen_share"`
-	FirstGuess  Number `json:"first_guess"`
-	Truth       Number `json:"truth"`
+	UnseenShare jsonnum.Number `json:"unseen_share"`
+	FirstGuess  jsonnum.Number `json:"first_guess"`
+	Truth       jsonnum.Number `json:"truth"`
 }
 
 type axisJSON struct {
-	Name   string    `json:"name"`
-	Size   int       `json:"size"`
-	Labels []string  `json:"labels,omitempty"`
-	Values Numbers   `json:"values,omitempty"`
-	Bounds []Numbers `json:"bounds,omitempty"`
-	Unit   string    `json:"unit,omitempty"`
+	Name   string            `json:"name"`
+	Size   int               `json:"size"`
+	Labels []string          `json:"labels,omitempty"`
+	Values jsonnum.Numbers   `json:"values,omitempty"`
+	Bounds []jsonnum.Numbers `json:"bounds,omitempty"`
+	Unit   string            `json:"unit,omitempty"`
 }
 
 type kindJSON struct {
@@ -113,45 +114,45 @@ type kindFitJSON struct {
 type ratioJSON struct {
 	Name string `json:"name"`
 	intervalJSON
-	Truth     Number           `json:"truth"`
-	Range     Numbers          `json:"range"`
+	Truth     jsonnum.Number   `json:"truth"`
+	Range     jsonnum.Numbers  `json:"range"`
 	DecidedBy *release.Decider `json:"decided_by"`
 }
 
 type fitJSON struct {
-	Readings       int    `json:"readings"`
-	Detections     int    `json:"detections"`
-	MSE            Number `json:"mse"`
-	NMSE           Number `json:"nmse"`
-	Correlation    Number `json:"correlation"`
-	FractionalBias Number `json:"fractional_bias"`
-	FAC2           Number `json:"fac2"`
-	FAC5           Number `json:"fac5"`
+	Readings       int            `json:"readings"`
+	Detections     int            `json:"detections"`
+	MSE            jsonnum.Number `json:"mse"`
+	NMSE           jsonnum.Number `json:"nmse"`
+	Correlation    jsonnum.Number `json:"correlation"`
+	FractionalBias jsonnum.Number `json:"fractional_bias"`
+	FAC2           jsonnum.Number `json:"fac2"`
+	FAC5           jsonnum.Number `json:"fac5"`
 }
 
 func fitAsJSON(readings int, fit release.Fit) fitJSON {
 	return fitJSON{
-		readings, fit.Detections, Number(fit.MSE), Number(fit.NMSE), Number(fit.Correlation),
-		Number(fit.FractionalBias), Number(fit.FAC2), Number(fit.FAC5),
+		readings, fit.Detections, jsonnum.Number(fit.MSE), jsonnum.Number(fit.NMSE), jsonnum.Number(fit.Correlation),
+		jsonnum.Number(fit.FractionalBias), jsonnum.Number(fit.FAC2), jsonnum.Number(fit.FAC5),
 	}
 }
 
 type relianceJSON struct {
-	Station string `json:"station"`
-	Share   Number `json:"share"`
+	Station string         `json:"station"`
+	Share   jsonnum.Number `json:"share"`
 }
 
 type scoreJSON struct {
-	MeanAbsolute Number `json:"mean_absolute_error"`
-	Relative     Number `json:"relative_error"`
-	Normalised   Number `json:"normalised_error"`
+	MeanAbsolute jsonnum.Number `json:"mean_absolute_error"`
+	Relative     jsonnum.Number `json:"relative_error"`
+	Normalised   jsonnum.Number `json:"normalised_error"`
 }
 
 type readingJSON struct {
-	Row     int    `json:"row"`
-	Station string `json:"station,omitempty"`
-	Start   string `json:"start,omitempty"`
-	Value   Number `json:"value"`
+	Row     int            `json:"row"`
+	Station string         `json:"station,omitempty"`
+	Start   string         `json:"start,omitempty"`
+	Value   jsonnum.Number `json:"value"`
 }
 
 // WriteJSON writes the result as one JSON object, as result.json holds it.
@@ -184,16 +185,16 @@ func (r Release) asJSON() resultJSON {
 		Title: c.Title, Site: c.Site, Author: c.Author, NothingDetected: r.NothingDetected, Sums: r.sumsAsJSON(), Fit: fitAsJSON(len(c.Y), r.Fit),
 		Warnings:    r.AllWarnings(),
 		Unexplained: r.readingsAsJSON(result.Unexplained), Faulty: r.readingsAsJSON(result.Faulty),
-		Changes: r.changesAsJSON(), Learned: map[string]Number{}, Provenance: r.Provenance, Interleaved: c.Interleaved,
+		Changes: r.changesAsJSON(), Learned: map[string]jsonnum.Number{}, Provenance: r.Provenance, Interleaved: c.Interleaved,
 		Estimate: result.X, Lower: r.Lower, Upper: r.Upper, Visibility: result.Visibility,
 		NextStations: r.nextStationsAsJSON(), Forecast: forecastJSON{r},
 	}
 	out.Provenance.Inputs = append([]dataset.Input{}, r.Provenance.Inputs...)
 	for _, total := range r.Totals {
 		entry := totalJSON{
-			Name: total.Name, intervalJSON: intervalAsJSON(total.Interval), Truth: Number(total.Truth),
+			Name: total.Name, intervalJSON: intervalAsJSON(total.Interval), Truth: jsonnum.Number(total.Truth),
 			Period: r.periodAsJSON(total.Period), Start: r.periodAsJSON(total.Start), End: r.periodAsJSON(total.End), Ongoing: total.Ongoing,
-			Unseen: []periodJSON{}, UnseenAmount: Number(total.UnseenAmount),
+			Unseen: []periodJSON{}, UnseenAmount: jsonnum.Number(total.UnseenAmount),
 		}
 		for _, run := range total.UnseenPeriods() {
 			entry.Unseen = append(entry.Unseen, *r.periodAsJSON(&run))
@@ -201,7 +202,7 @@ func (r Release) asJSON() resultJSON {
 		out.Totals = append(out.Totals, entry)
 	}
 	for _, ratio := range r.Ratios {
-		entry := ratioJSON{Name: ratio.Name, intervalJSON: intervalAsJSON(ratio.Interval), Truth: Number(ratio.Truth), Range: Numbers{ratio.Low, ratio.High}}
+		entry := ratioJSON{Name: ratio.Name, intervalJSON: intervalAsJSON(ratio.Interval), Truth: jsonnum.Number(ratio.Truth), Range: jsonnum.Numbers{ratio.Low, ratio.High}}
 		if ratio.DecidedBy != release.Undecided {
 			entry.DecidedBy = &ratio.DecidedBy
 		}
@@ -218,13 +219,13 @@ func (r Release) asJSON() resultJSON {
 		out.Axes = append(out.Axes, entry)
 	}
 	if reliance := r.reliance(); reliance != nil {
-		out.RestsOn = &relianceJSON{reliance.Station, Number(reliance.Share)}
+		out.RestsOn = &relianceJSON{reliance.Station, jsonnum.Number(reliance.Share)}
 	}
 	if s := r.Score; s != nil {
-		out.Score = &scoreJSON{Number(s.MeanAbsolute), Number(s.Relative), Number(s.Normalised)}
+		out.Score = &scoreJSON{jsonnum.Number(s.MeanAbsolute), jsonnum.Number(s.Relative), jsonnum.Number(s.Normalised)}
 	}
 	for name, value := range result.Learned {
-		out.Learned[name] = Number(value)
+		out.Learned[name] = jsonnum.Number(value)
 	}
 	for _, start := range c.Times {
 		out.Times = append(out.Times, stamp(start))
@@ -236,7 +237,7 @@ func (r Release) sumsAsJSON() map[string][]sumJSON {
 	out := map[string][]sumJSON{}
 	for part, sums := range map[string][]release.PartialSum{"day": r.Sums.Day, "height": r.Sums.Height, "site": r.Sums.Site, "region": r.Sums.Region} {
 		for _, sum := range sums {
-			out[part] = append(out[part], sumJSON{sum.Label, sum.Species, intervalAsJSON(sum.Interval), Number(sum.UnseenShare), Number(sum.FirstGuess), Number(sum.Truth)})
+			out[part] = append(out[part], sumJSON{sum.Label, sum.Species, intervalAsJSON(sum.Interval), jsonnum.Number(sum.UnseenShare), jsonnum.Number(sum.FirstGuess), jsonnum.Number(sum.Truth)})
 		}
 	}
 	return out
@@ -258,7 +259,7 @@ func (r Release) readingsAsJSON(readings []int) []readingJSON {
 	d := r.Case.Details
 	out := make([]readingJSON, len(readings))
 	for k, i := range readings {
-		out[k] = readingJSON{r.Case.Row(i), entry(d.Station, i), readingTime(entry(d.Start, i), d.Undated, time.RFC3339Nano), Number(r.Case.Y[i])}
+		out[k] = readingJSON{r.Case.Row(i), entry(d.Station, i), readingTime(entry(d.Start, i), d.Undated, time.RFC3339Nano), jsonnum.Number(r.Case.Y[i])}
 	}
 	return out
 }

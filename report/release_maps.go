@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict/dataset"
-	"github.com/retrodict/retrodict/report/internal/page"
+	"github.com/retrodict/retrodict/internal/page"
 )
 
 // sourceMarkers marks the source, or the sites, where their places are known.

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 const limitsTitle, provenanceTitle = "What cannot be known", "Provenance"

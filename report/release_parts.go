@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 const unseenNote = "The readings set no upper limit to what is unseen, and an interval does not cover it."

@@ -10,8 +10,8 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/internal/order"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // stationsOf returns the stations as the readings of one kind alone make them.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // stepAxis returns the axis of the steps, and their edges on it.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/report/internal/page"
 )
 
 // WriteText writes a summary for a terminal: the totals and their parts, a small plot of each profile, the ratios and the fit.

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"github.com/retrodict/retrodict/report/internal/page"
+	"github.com/retrodict/retrodict/internal/page"
 )
 
 // Style says how text for a terminal may look. The zero value is plain text, 80 columns wide.

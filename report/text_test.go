@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/retrodict/retrodict/report/internal/page"
+	"github.com/retrodict/retrodict/internal/jsonnum"
+	"github.com/retrodict/retrodict/internal/page"
 )
 
 func TestTableAlignsFigures(t *testing.T) {
@@ -19,7 +20,7 @@ func TestTableAlignsFigures(t *testing.T) {
 }
 
 func TestNumbersKeepEveryDigitOrAreNull(t *testing.T) {
-	values := Numbers{0.1, 1.0 / 3, 1e-300, 6e22}
+	values := jsonnum.Numbers{0.1, 1.0 / 3, 1e-300, 6e22}
 	text, err := json.Marshal(append(values, math.NaN(), math.Inf(-1)))
 	var back []float64
 	if err != nil || json.Unmarshal(text, &back) != nil || !slices.Equal(back[:4], values) || !strings.HasSuffix(string(text), "null,null]") {

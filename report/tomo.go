@@ -10,7 +10,8 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/english"
-	"github.com/retrodict/retrodict/report/internal/page"
+	"github.com/retrodict/retrodict/internal/jsonnum"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/tomo"
 )
 
@@ -118,39 +119,39 @@ func (t Tomo) WriteText(w io.Writer, style Style) error {
 }
 
 type tomoSliceJSON struct {
-	Noise      Number  `json:"noise"`
-	Misfit     Number  `json:"misfit"`
-	Weight     Number  `json:"weight"`
-	Rings      Number  `json:"rings"`
-	Levels     Numbers `json:"levels"`
-	BadColumns []int   `json:"bad_columns"`
-	Outliers   int     `json:"outliers"`
+	Noise      jsonnum.Number  `json:"noise"`
+	Misfit     jsonnum.Number  `json:"misfit"`
+	Weight     jsonnum.Number  `json:"weight"`
+	Rings      jsonnum.Number  `json:"rings"`
+	Levels     jsonnum.Numbers `json:"levels"`
+	BadColumns []int           `json:"bad_columns"`
+	Outliers   int             `json:"outliers"`
 }
 
 // JSON returns all but the images, as a value that [WriteJSON] can encode.
 func (t Tomo) JSON() any {
 	result := struct {
-		Format     int                 `json:"format"`
-		Method     tomo.Method         `json:"method"`
-		Views      int                 `json:"views"`
-		Detectors  int                 `json:"detectors"`
-		Axis       float64             `json:"axis"`
-		Size       int                 `json:"size"`
-		Pixel      float64             `json:"pixel"`
-		First      int                 `json:"first_slice"`
-		Total      int                 `json:"total_slices"`
-		Slices     []tomoSliceJSON     `json:"slices"`
-		PSNR       map[string]Number   `json:"psnr,omitempty"`
-		Warnings   []retrodict.Warning `json:"warnings"`
-		Provenance Provenance          `json:"provenance"`
+		Format     int                       `json:"format"`
+		Method     tomo.Method               `json:"method"`
+		Views      int                       `json:"views"`
+		Detectors  int                       `json:"detectors"`
+		Axis       float64                   `json:"axis"`
+		Size       int                       `json:"size"`
+		Pixel      float64                   `json:"pixel"`
+		First      int                       `json:"first_slice"`
+		Total      int                       `json:"total_slices"`
+		Slices     []tomoSliceJSON           `json:"slices"`
+		PSNR       map[string]jsonnum.Number `json:"psnr,omitempty"`
+		Warnings   []retrodict.Warning       `json:"warnings"`
+		Provenance Provenance                `json:"provenance"`
 	}{ResultFormat, t.Method, len(t.Scan.Angles), t.Scan.Detectors, t.Scan.Axis(), t.Scan.Size, t.Scan.Pixel,
-		t.First, max(t.Total, len(t.Slices)), nil, map[string]Number{}, append([]retrodict.Warning{}, t.Warnings...), t.Provenance}
+		t.First, max(t.Total, len(t.Slices)), nil, map[string]jsonnum.Number{}, append([]retrodict.Warning{}, t.Warnings...), t.Provenance}
 	for _, s := range t.Slices {
-		result.Slices = append(result.Slices, tomoSliceJSON{Number(s.Noise), Number(s.Misfit), Number(s.Weight), Number(s.Rings), s.Levels, append([]int{}, s.BadColumns...), s.Outliers})
+		result.Slices = append(result.Slices, tomoSliceJSON{jsonnum.Number(s.Noise), jsonnum.Number(s.Misfit), jsonnum.Number(s.Weight), jsonnum.Number(s.Rings), s.Levels, append([]int{}, s.BadColumns...), s.Outliers})
 	}
 	if t.Truth != nil {
 		for _, m := range t.images() {
-			result.PSNR[m.Name] = Number(t.peakSNR(m.Image))
+			result.PSNR[m.Name] = jsonnum.Number(t.peakSNR(m.Image))
 		}
 	}
 	return result

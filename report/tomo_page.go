@@ -7,7 +7,7 @@ import (
 
 	"github.com/retrodict/retrodict/format/picture"
 	"github.com/retrodict/retrodict/internal/english"
-	"github.com/retrodict/retrodict/report/internal/page"
+	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/tomo"
 )
 

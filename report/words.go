@@ -127,5 +127,3 @@ func kindName(kind dataset.Kind) string {
 	}
 	return cmp.Or(joined(", ", kind.Species, kind.Medium), joined(" in ", "Readings", kind.Unit))
 }
-
-func decimal(v float64) string { return english.Decimal(v) }

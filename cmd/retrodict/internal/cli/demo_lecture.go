@@ -4,8 +4,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/retrodict/retrodict/cmd/retrodict/internal/lessons"
 	"github.com/retrodict/retrodict/internal/lesson"
-	"github.com/retrodict/retrodict/report"
 )
 
 func lectureDemo() demo {
@@ -17,6 +17,6 @@ func runLectureDemo(ctx context.Context, _ uint64, _ func(float64)) (*demoResult
 	if err != nil {
 		return nil, err
 	}
-	result := report.Lecture{Lecture: lecture}
+	result := lessons.Lecture{Lecture: lecture}
 	return &demoResult{text: result.WriteText, json: result.JSON(), files: map[string]func(io.Writer) error{"report.html": result.WriteHTML}}, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/retrodict/retrodict/format/netcdf"
 	"github.com/retrodict/retrodict/internal/cell"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/jsonnum"
 	"github.com/retrodict/retrodict/linop"
 	"github.com/retrodict/retrodict/report"
 )
@@ -44,12 +45,12 @@ type inspected struct {
 }
 
 type numberRange struct {
-	Min      report.Number `json:"min"`
-	Max      report.Number `json:"max"`
-	Mean     report.Number `json:"mean"`
-	Zeros    int           `json:"zeros"`
-	Missing  int           `json:"missing"`
-	Infinite int           `json:"infinite"`
+	Min      jsonnum.Number `json:"min"`
+	Max      jsonnum.Number `json:"max"`
+	Mean     jsonnum.Number `json:"mean"`
+	Zeros    int            `json:"zeros"`
+	Missing  int            `json:"missing"`
+	Infinite int            `json:"infinite"`
 }
 
 type fact struct {
@@ -141,7 +142,7 @@ func (n *inspection) addArray(ctx context.Context, name string, array *dataset.A
 		if err != nil {
 			return err
 		}
-		v.numberRange = &numberRange{report.Number(r.Min), report.Number(r.Max), report.Number(r.Mean), r.Zeros, r.Missing, r.Infinite}
+		v.numberRange = &numberRange{jsonnum.Number(r.Min), jsonnum.Number(r.Max), jsonnum.Number(r.Mean), r.Zeros, r.Missing, r.Infinite}
 	}
 	n.Variables = append(n.Variables, v)
 	return nil
@@ -182,7 +183,7 @@ func (n *inspection) print(w io.Writer) error {
 			cells[2] = "sparse " + v.Type
 		}
 		if r := v.numberRange; r != nil {
-			for i, number := range [...]report.Number{r.Min, r.Max, r.Mean} {
+			for i, number := range [...]jsonnum.Number{r.Min, r.Max, r.Mean} {
 				cells[3+i] = fmt.Sprintf("%.6g", float64(number))
 			}
 		}

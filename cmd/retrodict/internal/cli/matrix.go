@@ -18,6 +18,7 @@ import (
 	"github.com/retrodict/retrodict/format"
 	"github.com/retrodict/retrodict/format/npy"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/jsonnum"
 	"github.com/retrodict/retrodict/report"
 	"github.com/retrodict/retrodict/transport"
 )
@@ -208,10 +209,10 @@ func summariseMatrix(matrix *dataset.Array) string {
 // describeMatrix returns what --json prints. The rows' values are left out of a matrix too large for text.
 func describeMatrix(matrix *dataset.Array, warnings []retrodict.Warning, withValues bool) any {
 	type row struct {
-		Station string         `json:"station,omitempty"`
-		Start   time.Time      `json:"start,omitzero"`
-		End     time.Time      `json:"end,omitzero"`
-		Values  report.Numbers `json:"values,omitempty"`
+		Station string          `json:"station,omitempty"`
+		Start   time.Time       `json:"start,omitzero"`
+		End     time.Time       `json:"end,omitzero"`
+		Values  jsonnum.Numbers `json:"values,omitempty"`
 	}
 	type axis struct {
 		Name string `json:"name"`

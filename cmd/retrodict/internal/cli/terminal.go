@@ -33,7 +33,7 @@ func styleOf(w io.Writer) report.Style {
 	return report.Style{Colour: os.Getenv("NO_COLOR") == "", Width: width}
 }
 
-// printJSON prints the result of --json. Numbers that may be infinite or undefined must be report.Number.
+// printJSON prints the result of --json. Numbers that may be infinite or undefined must be jsonnum.Number.
 func printJSON(cmd *cobra.Command, result any) error {
 	return report.WriteJSON(cmd.OutOrStdout(), result)
 }

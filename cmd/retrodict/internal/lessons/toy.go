@@ -1,4 +1,4 @@
-package report
+package lessons
 
 import (
 	"fmt"
@@ -10,7 +10,8 @@ import (
 
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/internal/lesson"
-	"github.com/retrodict/retrodict/report/internal/page"
+	"github.com/retrodict/retrodict/internal/page"
+	"github.com/retrodict/retrodict/report"
 )
 
 // Toy presents the toy experiment of the LS-APCi paper, with its Figs. 1 to 3.
@@ -41,7 +42,7 @@ func (t Toy) table() page.Table {
 }
 
 // WriteText writes the outcome of each method for a terminal.
-func (t Toy) WriteText(w io.Writer, _ Style) error {
+func (t Toy) WriteText(w io.Writer, _ report.Style) error {
 	table := t.table()
 	_, err := fmt.Fprintf(w, "%s\n\n%s\n%s\n", toyLead, table.Text(nil), table.Caption)
 	return err
@@ -60,7 +61,7 @@ func (t Toy) JSON() any {
 	for _, o := range t.Outcomes {
 		outcomes = append(outcomes, outcomeJSON(o))
 	}
-	return map[string]any{"format": ResultFormat, "truth": t.Truth, "draws": t.Draws, "methods": outcomes}
+	return map[string]any{"format": report.ResultFormat, "truth": t.Truth, "draws": t.Draws, "methods": outcomes}
 }
 
 // WriteHTML writes the figures as a one-file page.

@@ -1,4 +1,5 @@
-package report
+// Package lessons presents the worked examples of package lesson.
+package lessons
 
 import (
 	"fmt"
@@ -8,7 +9,8 @@ import (
 
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/internal/lesson"
-	"github.com/retrodict/retrodict/report/internal/page"
+	"github.com/retrodict/retrodict/internal/page"
+	"github.com/retrodict/retrodict/report"
 )
 
 // Lecture presents the examples of the lecture on inverse problems.
@@ -45,13 +47,15 @@ func (l Lecture) table() page.Table {
 }
 
 // WriteText writes the answer of each example for a terminal.
-func (l Lecture) WriteText(w io.Writer, _ Style) error {
+func (l Lecture) WriteText(w io.Writer, _ report.Style) error {
 	_, err := fmt.Fprintf(w, "%s\n\n%s", lectureLead, l.table().Text(nil))
 	return err
 }
 
 // JSON returns the answers as a value that [WriteJSON] can encode.
-func (l Lecture) JSON() any { return map[string]any{"format": ResultFormat, "answers": l.answers()} }
+func (l Lecture) JSON() any {
+	return map[string]any{"format": report.ResultFormat, "answers": l.answers()}
+}
 
 // WriteHTML writes the figures as a one-file page.
 func (l Lecture) WriteHTML(w io.Writer) error { return l.page().Write(w) }
