@@ -11,6 +11,7 @@ type Part string
 const (
 	SharedError   Part = "shared error"
 	Sum           Part = "weighted sum"
+	Phases        Part = "sums of phases"
 	Stray         Part = "stray plume"
 	Anchor        Part = "anchored variances"
 	StepFactors   Part = "factors on steps"
@@ -28,7 +29,7 @@ const (
 
 // Parts lists them all.
 func Parts() []Part {
-	return []Part{SharedError, Sum, Stray, Anchor, StepFactors, HiddenError, CommonFactor, CommonShift, Tails, Censoring, Offset, Bias, Integration, Drift, LinkedHeights}
+	return []Part{SharedError, Sum, Phases, Stray, Anchor, StepFactors, HiddenError, CommonFactor, CommonShift, Tails, Censoring, Offset, Bias, Integration, Drift, LinkedHeights}
 }
 
 type key struct{}

@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/ablation"
+	"github.com/retrodict/retrodict/internal/cell"
 )
 
 // hiddenShare is the part of a transport error that is the same for all readings, and that none can therefore reveal.
@@ -78,7 +81,9 @@ func (m *Model) LogFactors(group, count int) []float64 {
 		const normalEnough = 100
 		vote := distuv.StudentsT{Mu: math.Log(k.gain), Sigma: math.Sqrt(math.Log1p(k.sum.factorVariance())), Nu: normalEnough}
 		if !alone {
-			vote.Sigma, vote.Nu = math.Sqrt(k.sum.relativeVariance()+typicalError*typicalError), freedom/2
+			// Each place has an error that all its readings share, so a kind with few places has less say.
+			variance := k.sum.held/(k.sum.modelled*k.sum.modelled) + k.sum.factorVariance() + hiddenShare*hiddenShare*k.sum.concentration
+			vote.Sigma, vote.Nu = math.Hypot(math.Sqrt(variance), k.typicalBias()), freedom/2
 		} else if m.omitted != ablation.Integration {
 			vote.Nu = min(max(2/math.Pow(k.logSpread(k.sum.parts, k.sum.free), 2), freedom), normalEnough)
 		}
@@ -90,31 +95,39 @@ func (m *Model) LogFactors(group, count int) []float64 {
 	return quantilesOfProduct(votes, math.Hypot(hiddenShare*factorOf(transport/weights), m.nuisance.sizeSpread), reach, count)
 }
 
+// typicalBias is what a kind has against the others, beyond the errors of its places. Deposition velocities and scavenging are known only to a factor of 2.
+func (k *kind) typicalBias() float64 {
+	if k.Medium == dataset.Deposit || k.Medium == "" && strings.HasSuffix(cell.UnitKey(k.Unit), "/m2") {
+		return math.Ln2
+	}
+	return 0
+}
+
 // quantilesOfProduct multiplies densities that lie within ±reach, and adds a normal variable of the given deviation.
 func quantilesOfProduct(densities []distuv.StudentsT, deviation, reach float64, count int) []float64 {
-	const cells = 200
-	width := 2 * (reach + 4*deviation) / cells
-	product, sum := make([]float64, cells), make([]float64, cells)
-	for cell := range product {
+	const points = 200
+	width := 2 * (reach + 4*deviation) / points
+	product, sum := make([]float64, points), make([]float64, points)
+	for at := range product {
 		for _, d := range densities {
-			product[cell] += d.LogProb((float64(cell) + 0.5 - cells/2) * width)
+			product[at] += d.LogProb((float64(at) + 0.5 - points/2) * width)
 		}
 	}
-	most, normal := floats.Max(product), make([]float64, 2*cells)
+	most, normal := floats.Max(product), make([]float64, 2*points)
 	for gap := range normal {
-		z := float64(gap-cells) * width / (deviation + leastVariance)
+		z := float64(gap-points) * width / (deviation + leastVariance)
 		normal[gap] = math.Exp(-z * z / 2)
 	}
-	for cell, logDensity := range product {
-		floats.AddScaled(sum, math.Exp(logDensity-most), normal[cells-cell:][:cells])
+	for at, logDensity := range product {
+		floats.AddScaled(sum, math.Exp(logDensity-most), normal[points-at:][:points])
 	}
 	floats.Scale(float64(count)/floats.Sum(sum), sum)
-	quantiles, cell, below := make([]float64, count), 0, 0.0
+	quantiles, at, below := make([]float64, count), 0, 0.0
 	for i := range quantiles {
-		for ; cell < cells-1 && below+sum[cell] < float64(i)+0.5; cell++ {
-			below += sum[cell]
+		for ; at < points-1 && below+sum[at] < float64(i)+0.5; at++ {
+			below += sum[at]
 		}
-		quantiles[i] = (float64(cell) + (float64(i)+0.5-below)/sum[cell] - cells/2) * width
+		quantiles[i] = (float64(at) + (float64(i)+0.5-below)/sum[at] - points/2) * width
 	}
 	return quantiles
 }

@@ -103,9 +103,9 @@ const hiddenError = 2
 
 // Likelihood returns that of x, with the nuisance integrated out.
 func (m *Model) Likelihood(ctx context.Context) (l Likelihood, err error) {
-	// Species, sites and heights are told apart by small differences in pattern, which a shared error can mimic.
+	// The species of a mixture are told apart by small differences in pattern, which a shared error can mimic.
 	inflation := 1.0
-	if m.unknowns.Len() > m.unknowns.Steps() && m.omitted != ablation.HiddenError {
+	if len(m.unknowns.Links) > 0 && m.omitted != ablation.HiddenError {
 		inflation = hiddenError * hiddenError
 	}
 	if err := m.assemble(ctx, inflation); err != nil {
@@ -116,11 +116,14 @@ func (m *Model) Likelihood(ctx context.Context) (l Likelihood, err error) {
 	if m.omitted != ablation.StepFactors {
 		m.integrateStepFactors(curvature, slope)
 	}
-	m.pinSums(slope, func(row []float64) {
+	add := func(row []float64) {
 		for i, v := range row {
 			dense.Axpy(curvature.Row(i), v, row)
 		}
-	})
+	}
+	if m.pinSums(slope, add); m.omitted != ablation.Phases && m.omitted != ablation.Sum {
+		m.pinPhases(slope, add)
+	}
 	l.Curvature, l.Slope, err = m.nuisance.integrateOut(curvature, slope)
 	return l, err
 }

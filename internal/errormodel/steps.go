@@ -6,14 +6,19 @@ import (
 	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
-// integrateStepFactors takes out of the normal equations a factor on each step, hiddenError times the transport error that shows.
+// integrateStepFactors takes out of the normal equations a factor on each step, as large as the transport error, and larger for a misplaced plume.
 //
 // What leaves in one step meets its own weather. An error in that looks just like another release, so no residual shows
 // it, and it is judged by those that do. The factors of a series are an autoregression over the signal's time scale.
 func (m *Model) integrateStepFactors(curvature dense.Matrix, slope []float64) {
 	size := m.meanOverKinds(func(k *kind) float64 {
 		s := k.sizes()
-		return factorOf(hiddenError * s.transport())
+		f := s.transport()
+		// Several series are told apart by their amounts in each step, which larger factors would hide.
+		if m.unknowns.Len() == m.unknowns.Steps() {
+			f += hiddenError * math.Sqrt(beyondInstruments(f*f))
+		}
+		return factorOf(f)
 	})
 	timeScale := m.meanOverKinds(func(k *kind) float64 { return k.timeScale })
 	var columns []int

@@ -1,10 +1,12 @@
 package errormodel
 
 import (
+	"cmp"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/ablation"
 	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/internal/nearest"
@@ -17,13 +19,15 @@ import (
 // which acts as a factor on the whole release and is drawn apart.
 type weightedSum struct {
 	// A reading weighs signal/(own variance + dispersion·|signal|): by its precision where nothing is shared, and evenly where much is.
-	dispersion         float64
-	modelled, measured float64
-	held, free         float64
+	dispersion float64
+	modelled   float64
+	held, free float64
 	// parts splits the free variance among the parameters.
 	parts parameters
 	// sampling is the variance that the shared error would give if it were not shared.
 	sampling float64
+	// concentration is one over the effective number of places in the sum.
+	concentration float64
 }
 
 // mostHeld is the largest relative error that a normal likelihood may hold. A larger one is skewed, and never reaches 0.
@@ -50,10 +54,14 @@ func (k *kind) weightedSum() (w weightedSum) {
 	}
 	// A floor beyond the instruments' noise is a plume that strayed, and so a part of the release.
 	noise := min(1, 4*k.instrument*k.instrument/(s.own[floor]+s.shared[floor]))
+	byPlace := map[nearest.Point]float64{}
 	for i := range k.readings {
 		r := &k.readings[i]
 		u := w.weight(r, &s)
-		weights[i], w.modelled, w.measured = u, w.modelled+u*r.signal, w.measured+u*(r.target-r.offset)
+		place := r.place.Scaled(1, 0)
+		w.concentration += u * r.signal * (u*r.signal + 2*byPlace[place])
+		byPlace[place] += u * r.signal
+		weights[i], w.modelled = u, w.modelled+u*r.signal
 		w.held += u * u * (r.Known + r.censoring + leastVariance)
 		w.sampling += u * u * s.sharedVariance(r)
 		for c := range ownCount {
@@ -63,6 +71,7 @@ func (k *kind) weightedSum() (w weightedSum) {
 	if !(w.modelled*w.modelled > 0) {
 		return weightedSum{}
 	}
+	w.concentration /= w.modelled * w.modelled
 	for c := range shapeCount {
 		w.parts[ownCount+c] = k.sharedSum(&s, weights, c)
 	}
@@ -126,24 +135,57 @@ func (w *weightedSum) factorVariance() float64 {
 
 // pinSums takes the free part of each sum's error out of normal equations, by adding a row to their slope and, through add, to their curvature.
 func (m *Model) pinSums(slope []float64, add func(row []float64)) {
-	n := m.unknowns.Len()
-	row, weights := make([]float64, len(slope)), make([]float64, len(m.all))
+	for number := range m.kinds {
+		if k := &m.kinds[number]; k.sum.free > 0 && m.omitted != ablation.Sum {
+			m.addSum(k, func(*reading) bool { return true }, 1/k.sum.held-1/(k.sum.held+k.sum.free), math.Inf(1), slope, add)
+		}
+	}
+}
+
+// pinPhases does the like, but loosely, for the readings of each phase of the release. A normal error in proportion to the
+// signal could otherwise be minus the whole of it, and so explain a second puff away. A phase is never pulled above its anchor.
+func (m *Model) pinPhases(slope []float64, add func(row []float64)) {
+	// A phase lasts two of the signal's time scales. To vanish, it would have to be eight deviations off.
+	const mostPhases, phaseError = 16, 0.12
+	sizes, moments := make([]float64, len(m.blurred)), make([]float64, len(m.blurred))
+	for j, v := range m.blurred {
+		sizes[j], moments[j] = math.Abs(v), math.Abs(v)*float64(m.unknowns.Position(dataset.Time, j))
+	}
+	signal, when := m.apply(m.m, sizes), m.apply(m.m, moments)
 	for number := range m.kinds {
 		k := &m.kinds[number]
-		if k.sum.free == 0 || m.omitted == ablation.Sum {
-			continue
+		s, length := k.sizes(), max(2*k.timeScale, float64(m.unknowns.Steps())/mostPhases)
+		phaseOf := func(r *reading) int {
+			return int(min(max(when[r.Row]/cmp.Or(signal[r.Row], 1), 0)/length, mostPhases-1))
 		}
-		s, scale := k.sizes(), math.Sqrt(1/k.sum.held-1/(k.sum.held+k.sum.free))
-		clear(row)
-		clear(weights)
+		var modelled, noise [mostPhases]float64
 		for i := range k.readings {
 			r := &k.readings[i]
-			u := scale * k.sum.weight(r, &s)
-			weights[r.Row] = u * k.perUnit()
+			u := k.sum.weight(r, &s)
+			modelled[phaseOf(r)] += u * r.shape[proportional]
+			noise[phaseOf(r)] += u * u * (r.Known + r.censoring + s.own[floor])
+		}
+		for phase, size := range modelled {
+			// The second term lets go of phases too small to matter, which are mostly a plume that strayed.
+			if spread := phaseError * (size + typicalError*k.sum.modelled); size > 0 && k.sum.free > 0 {
+				m.addSum(k, func(r *reading) bool { return phaseOf(r) == phase }, 1/(noise[phase]+spread*spread), size, slope, add)
+			}
+		}
+	}
+}
+
+// addSum adds the weighted sum of some of a kind's readings as one more reading, but takes no more than most of it.
+func (m *Model) addSum(k *kind, counts func(*reading) bool, precision, most float64, slope []float64, add func(row []float64)) {
+	n, s, measured := m.unknowns.Len(), k.sizes(), 0.0
+	row, weights := make([]float64, len(slope)), make([]float64, len(m.all))
+	for i := range k.readings {
+		if r := &k.readings[i]; counts(r) {
+			u := math.Sqrt(precision) * k.sum.weight(r, &s)
+			weights[r.Row], measured = u*k.perUnit(), measured+u*(r.target-r.offset)
 			m.nuisance.addGain(row[n:], u, r)
 		}
-		m.m.Adjoint(row[:n], weights)
-		dense.Axpy(slope, scale*k.sum.measured, row)
-		add(row)
 	}
+	m.m.Adjoint(row[:n], weights)
+	dense.Axpy(slope, min(measured, most*math.Sqrt(precision)), row)
+	add(row)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/ablation"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
@@ -93,23 +94,35 @@ func newFamilies(model Model, strength []float64) (families []*family) {
 	return families
 }
 
-// startLayers sets the ratios of the heights to about those of a fit. One that starts far too high would hold the whole profile down.
+// startLayers sets the ratios of the heights to about those of a fit: in each step where it shows, and else over all steps.
+// A height that starts far too high would hold the whole profile down, and one that starts far too low would never be found.
 func (f *family) startLayers(x, strength []float64, mainSignal float64) {
-	levels, amounts := make([]float64, 1+f.layers), make([]float64, len(f.members))
-	for m := range levels {
+	levels, amounts := dense.New(1+f.layers, len(f.steps)), make([]float64, len(f.members))
+	for m := range levels.Rows {
 		var fitted, perUnit float64
+		shown, perUnits := levels.Row(m), make([]float64, len(f.steps))
 		for t := range f.steps {
 			j := f.members[m].Index(t)
-			fitted, perUnit = fitted+math.Abs(x[j])*strength[j], perUnit+f.mix(amounts, t, f.shape[t])[m]*strength[j]
+			shown[t], perUnits[t] = math.Abs(x[j])*strength[j], f.mix(amounts, t, f.shape[t])[m]*strength[j]
+			fitted, perUnit = fitted+shown[t], perUnit+perUnits[t]
 		}
-		if levels[m] = math.Log((fitted + 1e-3*mainSignal) / perUnit); m > 0 && !finite.Is(levels[m]) {
-			levels[m] = levels[f.ratios[m-1].parent]
+		overall := (fitted + 1e-3*mainSignal) / perUnit
+		for t := range shown {
+			if shown[t] > retrodict.Detected {
+				shown[t] = math.Log(shown[t] / perUnits[t])
+			} else {
+				shown[t] = math.Log(min(overall, (shown[t]+1)/perUnits[t]))
+			}
 		}
 	}
-	for k, r := range f.ratios[:f.layers] {
-		if place := (levels[k+1] - levels[r.parent]) / f.layering; finite.Is(place) {
-			floats.AddConst(place, r.place)
+	for k := range f.layers {
+		r := &f.ratios[k]
+		for t := range r.place {
+			if place := (levels.At(k+1, t) - levels.At(r.parent, t)) / f.layering; finite.Is(place) {
+				r.place[t] = place
+			}
 		}
+		r.wander = max(r.wander, mostHeightWander/2.0)
 	}
 }
 
