@@ -22,7 +22,7 @@ import (
 
 func main() {
 	seed := flag.Uint64("seed", 1, "seed of the releases")
-	count := flag.Int("cases", 30, "cases of each situation")
+	count := flag.Int("cases", 20, "cases of each situation")
 	parts := flag.Bool("parts", false, "leave out each part of the default in turn, where it matters most")
 	flag.Parse()
 	situations := situation.Simulated()

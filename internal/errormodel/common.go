@@ -81,8 +81,7 @@ func (m *Model) LogFactors(group, count int) []float64 {
 		const normalEnough = 100
 		vote := distuv.StudentsT{Mu: math.Log(k.gain), Sigma: math.Sqrt(math.Log1p(k.sum.factorVariance())), Nu: normalEnough}
 		if !alone {
-			// Each place has an error that all its readings share, so a kind with few places has less say.
-			variance := k.sum.held/(k.sum.modelled*k.sum.modelled) + k.sum.factorVariance() + hiddenShare*hiddenShare*k.sum.concentration
+			variance := k.sum.held/(k.sum.modelled*k.sum.modelled) + k.sum.factorVariance()
 			vote.Sigma, vote.Nu = math.Hypot(math.Sqrt(variance), k.typicalBias()), freedom/2
 		} else if m.omitted != ablation.Integration {
 			vote.Nu = min(max(2/math.Pow(k.logSpread(k.sum.parts, k.sum.free), 2), freedom), normalEnough)
@@ -95,12 +94,12 @@ func (m *Model) LogFactors(group, count int) []float64 {
 	return quantilesOfProduct(votes, math.Hypot(hiddenShare*factorOf(transport/weights), m.nuisance.sizeSpread), reach, count)
 }
 
-// typicalBias is what a kind has against the others, beyond the errors of its places. Deposition velocities and scavenging are known only to a factor of 2.
+// typicalBias is that of a kind against the others. Deposition velocities and scavenging are known only to a factor of 2.
 func (k *kind) typicalBias() float64 {
 	if k.Medium == dataset.Deposit || k.Medium == "" && strings.HasSuffix(cell.UnitKey(k.Unit), "/m2") {
 		return math.Ln2
 	}
-	return 0
+	return typicalError / 2
 }
 
 // quantilesOfProduct multiplies densities that lie within ±reach, and adds a normal variable of the given deviation.

@@ -3,6 +3,7 @@ package errormodel
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -104,8 +105,9 @@ const hiddenError = 2
 // Likelihood returns that of x, with the nuisance integrated out.
 func (m *Model) Likelihood(ctx context.Context) (l Likelihood, err error) {
 	// The species of a mixture are told apart by small differences in pattern, which a shared error can mimic.
+	// And kinds that see one plume share its errors, which their likelihoods take as independent.
 	inflation := 1.0
-	if len(m.unknowns.Links) > 0 && m.omitted != ablation.HiddenError {
+	if (len(m.unknowns.Links) > 0 || !slices.Equal(m.nuisance.group, newGroups(len(m.kinds)))) && m.omitted != ablation.HiddenError {
 		inflation = hiddenError * hiddenError
 	}
 	if err := m.assemble(ctx, inflation); err != nil {

@@ -26,8 +26,6 @@ type weightedSum struct {
 	parts parameters
 	// sampling is the variance that the shared error would give if it were not shared.
 	sampling float64
-	// concentration is one over the effective number of places in the sum.
-	concentration float64
 }
 
 // mostHeld is the largest relative error that a normal likelihood may hold. A larger one is skewed, and never reaches 0.
@@ -54,13 +52,9 @@ func (k *kind) weightedSum() (w weightedSum) {
 	}
 	// A floor beyond the instruments' noise is a plume that strayed, and so a part of the release.
 	noise := min(1, 4*k.instrument*k.instrument/(s.own[floor]+s.shared[floor]))
-	byPlace := map[nearest.Point]float64{}
 	for i := range k.readings {
 		r := &k.readings[i]
 		u := w.weight(r, &s)
-		place := r.place.Scaled(1, 0)
-		w.concentration += u * r.signal * (u*r.signal + 2*byPlace[place])
-		byPlace[place] += u * r.signal
 		weights[i], w.modelled = u, w.modelled+u*r.signal
 		w.held += u * u * (r.Known + r.censoring + leastVariance)
 		w.sampling += u * u * s.sharedVariance(r)
@@ -71,7 +65,6 @@ func (k *kind) weightedSum() (w weightedSum) {
 	if !(w.modelled*w.modelled > 0) {
 		return weightedSum{}
 	}
-	w.concentration /= w.modelled * w.modelled
 	for c := range shapeCount {
 		w.parts[ownCount+c] = k.sharedSum(&s, weights, c)
 	}

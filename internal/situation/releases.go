@@ -89,6 +89,14 @@ func sparse(ctx context.Context, rng *rand.Rand, index int) (*release.Case, erro
 	return censor(c, 0.4), nil
 }
 
+// secondPuff has a puff, and half a day later one of a third its size, under weather that is badly off.
+func secondPuff(ctx context.Context, rng *rand.Rand, index int) (*release.Case, error) {
+	e := tracer(rng, index, 30)
+	clear(e.Truth)
+	e.Truth[2+rng.IntN(3)], e.Truth[15+rng.IntN(3)], e.Actual = 300, 100, e.Modelled.Perturbed(rng, 2)
+	return release.Simulate(ctx, e)
+}
+
 // Public lists the situations that are made of the public data sets in a folder.
 func Public(folder string) []Situation {
 	ruthenium, etex := filepath.Join(folder, "ru106", "ru106.h5"), func(name string) string { return filepath.Join(folder, "etex", name) }
