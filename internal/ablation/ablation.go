@@ -17,6 +17,7 @@ const (
 	StepFactors   Part = "factors on steps"
 	HiddenError   Part = "hidden error"
 	CommonFactor  Part = "common factor"
+	FewStations   Part = "allowance for few stations"
 	CommonShift   Part = "common shift"
 	Tails         Part = "heavy tails"
 	Censoring     Part = "censoring"
@@ -29,7 +30,7 @@ const (
 
 // Parts lists them all.
 func Parts() []Part {
-	return []Part{SharedError, Sum, Phases, Stray, Anchor, StepFactors, HiddenError, CommonFactor, CommonShift, Tails, Censoring, Offset, Bias, Integration, Drift, LinkedHeights}
+	return []Part{SharedError, Sum, Phases, Stray, Anchor, StepFactors, HiddenError, CommonFactor, FewStations, CommonShift, Tails, Censoring, Offset, Bias, Integration, Drift, LinkedHeights}
 }
 
 type key struct{}

@@ -43,6 +43,7 @@ type kind struct {
 	readings   []reading // by falling signal
 	neighbours []int32   // neighbourCount for each reading, among those before it; −1 where there are too few
 	sum        weightedSum
+	located    bool
 
 	gain       float64 // the learned bias against the other kinds
 	typical    float64 // signal in the plume
@@ -164,7 +165,9 @@ func newModel(ctx context.Context, readings *Readings, p *retrodict.Problem) (m 
 		for i := range rows {
 			rows[i] = readings.All[k.First+i].Row
 		}
-		for i, place := range placeRows(p.Details, rows, sights) {
+		details := p.Details.Select(rows)
+		k.located = nearest.Located(details) && m.omitted != ablation.FewStations
+		for i, place := range placeRows(details, rows, sights) {
 			r := &k.readings[i]
 			*r = reading{Reading: readings.All[k.First+i], place: place, reached: sights[rows[i]].size > 0}
 			// Until there is a model, the readings stand in for it.

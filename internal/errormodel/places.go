@@ -39,11 +39,10 @@ func describeRows(ctx context.Context, m linop.Matrix, u retrodict.Unknowns) ([]
 	return sights, ctx.Err()
 }
 
-// placeRows gives some rows their coordinates, with space and time each scaled to a deviation of 1.
+// placeRows gives the rows that d describes their coordinates, with space and time each scaled to a deviation of 1.
 // What the table does not say, M stands in for: readings that see the same steps were taken at about the same time,
 // and those that see them as strongly and as sharply lie at about the same distance.
 func placeRows(d dataset.Details, rows []int, sights []sight) []nearest.Point {
-	d = d.Select(rows)
 	located, timed := nearest.Located(d), nearest.Timed(d)
 	points := make([]nearest.Point, len(rows))
 	for i, row := range rows {

@@ -26,6 +26,8 @@ type weightedSum struct {
 	parts parameters
 	// sampling is the variance that the shared error would give if it were not shared.
 	sampling float64
+	// concentration is one over the effective number of stations in the sum, or 0 where they have no positions.
+	concentration float64
 }
 
 // mostHeld is the largest relative error that a normal likelihood may hold. A larger one is skewed, and never reaches 0.
@@ -52,9 +54,14 @@ func (k *kind) weightedSum() (w weightedSum) {
 	}
 	// A floor beyond the instruments' noise is a plume that strayed, and so a part of the release.
 	noise := min(1, 4*k.instrument*k.instrument/(s.own[floor]+s.shared[floor]))
+	byPlace := map[nearest.Point]float64{}
 	for i := range k.readings {
 		r := &k.readings[i]
 		u := w.weight(r, &s)
+		if place := r.place.Scaled(1, 0); k.located && r.signal != 0 {
+			w.concentration += u * r.signal * (u*r.signal + 2*byPlace[place])
+			byPlace[place] += u * r.signal
+		}
 		weights[i], w.modelled = u, w.modelled+u*r.signal
 		w.held += u * u * (r.Known + r.censoring + leastVariance)
 		w.sampling += u * u * s.sharedVariance(r)
@@ -65,6 +72,7 @@ func (k *kind) weightedSum() (w weightedSum) {
 	if !(w.modelled*w.modelled > 0) {
 		return weightedSum{}
 	}
+	w.concentration /= w.modelled * w.modelled
 	for c := range shapeCount {
 		w.parts[ownCount+c] = k.sharedSum(&s, weights, c)
 	}
@@ -119,11 +127,12 @@ func (w *weightedSum) relativeVariance() float64 {
 
 // factorVariance is the relative variance of the free part. The correlation overstates the shared error's, since
 // what is missing in one place turns up in another: it moves the sum by mostShared at most, and by what falls between the stations.
+// One or two stations cannot show a misplaced plume at all, so they are allowed one whatever they show.
 func (w *weightedSum) factorVariance() float64 {
 	const mostShared = 0.15
 	square := w.modelled * w.modelled
 	own, shared := floats.Sum(w.parts[:ownCount])/square, floats.Sum(w.parts[ownCount:])/square
-	return own + shared/(1+shared/(mostShared*mostShared+3*w.sampling/square))
+	return own + shared/(1+shared/(mostShared*mostShared+3*w.sampling/square)) + math.Pow(hiddenShare*w.concentration, 2)
 }
 
 // pinSums takes the free part of each sum's error out of normal equations, by adding a row to their slope and, through add, to their curvature.

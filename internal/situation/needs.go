@@ -13,7 +13,7 @@ func Needs() []Need {
 	return []Need{
 		{ablation.SharedError, "mixture"}, {ablation.HiddenError, "mixture"}, {ablation.Sum, "misplaced plume"}, {ablation.CommonFactor, "misplaced plume"},
 		{ablation.Phases, "second puff"}, {ablation.Stray, "sparse network"}, {ablation.StepFactors, "parts of ETEX"}, {ablation.Anchor, "parts of ETEX"},
-		{ablation.CommonShift, "late plume"}, {ablation.Integration, "few readings"}, {ablation.Tails, "faulty readings"},
+		{ablation.FewStations, "one station"}, {ablation.CommonShift, "late plume"}, {ablation.Integration, "few readings"}, {ablation.Tails, "faulty readings"},
 		{ablation.Censoring, "detection limits"}, {ablation.Offset, "offset"}, {ablation.Bias, "three kinds"},
 		{ablation.Drift, "fine steps"}, {ablation.LinkedHeights, "ash column"},
 	}

@@ -97,6 +97,15 @@ func secondPuff(ctx context.Context, rng *rand.Rand, index int) (*release.Case, 
 	return release.Simulate(ctx, e)
 }
 
+// oneStation lies in the path of the modelled plume, under weather that is somewhat off.
+func oneStation(ctx context.Context, rng *rand.Rand, index int) (*release.Case, error) {
+	e := tracer(rng, index, 1)
+	e.Modelled.Meander, e.Modelled.Front, e.RelativeNoise = 3, 3, 0.1
+	east, north := math.Sincos(e.Modelled.Heading * math.Pi / 180)
+	e.Stations[0].East, e.Stations[0].North, e.Actual = 50*east, 50*north, e.Modelled.Perturbed(rng, 1)
+	return release.Simulate(ctx, e)
+}
+
 // Public lists the situations that are made of the public data sets in a folder.
 func Public(folder string) []Situation {
 	ruthenium, etex := filepath.Join(folder, "ru106", "ru106.h5"), func(name string) string { return filepath.Join(folder, "etex", name) }

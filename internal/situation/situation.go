@@ -25,7 +25,7 @@ type Situation struct {
 // Simulated lists the situations that need no data.
 func Simulated() []Situation {
 	return []Situation{
-		{"mixture", mixture}, {"misplaced plume", misplaced}, {"late plume", late}, {"sparse network", sparse}, {"second puff", secondPuff},
+		{"mixture", mixture}, {"misplaced plume", misplaced}, {"late plume", late}, {"sparse network", sparse}, {"second puff", secondPuff}, {"one station", oneStation},
 		{"fine steps", fine}, {"few readings", few}, {"leak and burst", burst}, {"detection limits", limited},
 		{"faulty readings", faulty}, {"offset", offset}, {"three kinds", kinds}, {"ash column", column},
 	}
