@@ -100,7 +100,7 @@ type Likelihood struct {
 }
 
 // hiddenError is a transport error over the part of it that residuals show. The rest looks like another release, or another mix of species.
-const hiddenError = 2
+const hiddenError = 3
 
 // Likelihood returns that of x, with the nuisance integrated out.
 func (m *Model) Likelihood(ctx context.Context) (l Likelihood, err error) {

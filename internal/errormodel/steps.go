@@ -16,7 +16,7 @@ func (m *Model) integrateStepFactors(curvature dense.Matrix, slope []float64) {
 		f := s.transport()
 		// Several series are told apart by their amounts in each step, which larger factors would hide.
 		if m.unknowns.Len() == m.unknowns.Steps() {
-			f += hiddenError * math.Sqrt(beyondInstruments(f*f))
+			f += tailVariance * math.Sqrt(beyondInstruments(f*f))
 		}
 		return factorOf(f)
 	})
