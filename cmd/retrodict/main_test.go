@@ -157,10 +157,15 @@ func TestDemosOfHeightsAndMapsComeNearTheirTruth(t *testing.T) {
 		if err := json.Unmarshal([]byte(inFolder(t, new(t.TempDir()))("retrodict", "demo", demo, "--json", "--out", demo)), &result); err != nil || len(result.Sums[part]) < 2 {
 			t.Fatalf("%s has the sums %v, and the error %v", demo, result.Sums, err)
 		}
-		for k, sum := range result.Sums[part] {
+		// Of several 90% intervals, one may miss.
+		var missed []float64
+		for _, sum := range result.Sums[part] {
 			if factor := sum.Estimate / sum.Truth; !(factor > 0.6 && factor < 1/0.6 || sum.Lower <= sum.Truth && sum.Truth <= sum.Upper) {
-				t.Errorf("%s: %s %d is %g times its truth", demo, part, k+1, factor)
+				missed = append(missed, factor)
 			}
+		}
+		if len(missed) > 1 || len(missed) == 1 && !(missed[0] > 1.0/3 && missed[0] < 3) {
+			t.Errorf("%s: some sums by %s are %g times their truth", demo, part, missed)
 		}
 	}
 }
