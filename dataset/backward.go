@@ -57,7 +57,7 @@ type Receptor struct {
 	// Steps are the periods of release, in any order. They are nil for the response to a steady release.
 	Steps []Period
 	// Doubt, if not empty, is a reason to think that the file is incomplete.
-	Doubt string
+	Shortfall string
 	// Read passes on the values that are not 0, for the given number of the lowest layers. The slices become the caller's.
 	Read func(ctx context.Context, layers int, visit PlaneVisitor) error
 }

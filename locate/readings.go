@@ -159,9 +159,9 @@ func (r *readings) addBaselines(all []errormodel.Reading, background bool) (base
 	spread := math.Hypot(1.5*order.Quantile(scatter, 0.5), noise) // 1.5 median deviations are a standard one
 	for k, values := range stations {
 		// A station's own readings are weighed against the other stations'. One with few may lie in the plume throughout.
-		gap, doubt := lowest[k]-common, 1/float64(len(values))
-		own := math.Pow(order.Quantile(values, 0.5)-lowest[k], 2) + noise*noise + doubt*(gap*gap+spread*spread)
-		others := spread*spread + math.Pow((1-math.Sqrt(doubt))*gap, 2)
+		gap, perReading := lowest[k]-common, 1/float64(len(values))
+		own := math.Pow(order.Quantile(values, 0.5)-lowest[k], 2) + noise*noise + perReading*(gap*gap+spread*spread)
+		others := spread*spread + math.Pow((1-math.Sqrt(perReading))*gap, 2)
 		share := others / cmp.Or(own+others, 1)
 		r.baselines = append(r.baselines, belief{common + share*gap + noise/2, math.Sqrt(share*own + noise*noise)})
 	}

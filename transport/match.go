@@ -79,9 +79,9 @@ func (l *loader) reportMatches() (err error) {
 	if len(idle) > 0 {
 		l.notes.add("no_sample", "%d of %d fields left out, without a reading for their place, period and kind: %s", len(idle), len(l.receptors), listReceptors(idle))
 	}
-	if doubted := slices.DeleteFunc(l.used(), func(r *receptor) bool { return r.Doubt == "" }); len(doubted) > 0 {
-		l.notes.add("field_ends_early", "%s may be cut short, unless the air had left the grid: %s", english.Count(len(doubted), "file"),
-			english.Some(len(doubted), func(k int) string { return doubted[k].path + ": " + doubted[k].Doubt }))
+	if short := slices.DeleteFunc(l.used(), func(r *receptor) bool { return r.Shortfall == "" }); len(short) > 0 {
+		l.notes.add("field_ends_early", "%s may be cut short, unless the air had left the grid: %s", english.Count(len(short), "file"),
+			english.Some(len(short), func(k int) string { return short[k].path + ": " + short[k].Shortfall }))
 	}
 	return nil
 }

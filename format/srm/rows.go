@@ -137,7 +137,7 @@ func (r *rows) run() (*dataset.Backward, error) {
 	}
 	r.steps = r.steps[:max(count, last+1)]
 	if last+1 < count {
-		receptor.Doubt = fmt.Sprintf("its rows go back %v of the header's %v hours", float64(last+1)*r.step, r.hours)
+		receptor.Shortfall = fmt.Sprintf("its rows go back %v of the header's %v hours", float64(last+1)*r.step, r.hours)
 	}
 	length := time.Duration(math.Round(r.step*3600)) * time.Second
 	for n := range r.steps {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/ablation"
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 	"github.com/retrodict/retrodict/internal/nearest"
 	"github.com/retrodict/retrodict/internal/normal"
 	"github.com/retrodict/retrodict/linop"
@@ -65,6 +66,7 @@ type Model struct {
 
 	unknowns retrodict.Unknowns
 	signed   bool
+	censored bool // some reading is
 	omitted  ablation.Part
 	m        linop.Matrix
 	all      []reading
@@ -77,7 +79,7 @@ type Model struct {
 	// anchor is the release that the errors are in proportion to, and blurred that release under the error in timing.
 	anchor, blurred []float64
 	equations       *normal.Equations
-	logVolume       float64 // the logarithm of the errors' normalising constant
+	logVolume       float64 // the logarithm of the normalising constant of the errors and of the reference's prior
 }
 
 const (
@@ -134,6 +136,9 @@ func Fit(ctx context.Context, readings *Readings, p *retrodict.Problem) (*Model,
 			break
 		}
 	}
+	if !m.censored { // or else each round has weighed it
+		return m, m.weighEvidence(ctx, &dense.Cholesky{Stop: func() bool { return ctx.Err() != nil }})
+	}
 	return m, ctx.Err()
 }
 
@@ -176,7 +181,7 @@ func newModel(ctx context.Context, readings *Readings, p *retrodict.Problem) (m 
 			if m.omitted == ablation.Censoring {
 				r.Low, r.High = r.target, r.target
 			} else if r.Censored() {
-				r.censoring = r.Low * r.Low
+				r.censoring, m.censored = r.Low*r.Low, true
 			}
 		}
 		m.kinds = append(m.kinds, k)

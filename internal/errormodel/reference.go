@@ -41,6 +41,7 @@ func (m *Model) fitReference(ctx context.Context) (*referenceFit, error) {
 	precision := m.priorPrecision()
 	for j := range size {
 		curvature.Add(j, j, precision[j]+rounding*curvature.At(j, j))
+		m.logVolume -= math.Log(precision[j]) / 2
 	}
 	for c, mean := range m.nuisance.mean {
 		slope[n+c] += precision[n+c] * mean
@@ -72,18 +73,24 @@ func (m *Model) fitReference(ctx context.Context) (*referenceFit, error) {
 		return nil, cmp.Or(ctx.Err(), errSingular)
 	}
 	fit.absorbed = invert(free)
-	if !cholesky.Factor(curvature) {
-		return nil, cmp.Or(ctx.Err(), errSingular)
-	}
-	cholesky.SolveLower(slope)
-	m.Evidence = (dense.Dot(slope, slope)-m.equations.YY-cholesky.LogDet())/2 - m.logVolume
-	for _, v := range precision {
-		m.Evidence += math.Log(v) / 2
-	}
-	if slices.ContainsFunc(m.all, func(r reading) bool { return r.Censored() }) {
+	if m.censored {
+		if err := m.weighEvidence(ctx, &cholesky); err != nil {
+			return nil, err
+		}
 		fit.whole = invert(curvature)
 	}
 	return fit, ctx.Err()
+}
+
+// weighEvidence integrates x out of the last fit's equations, and leaves their factor in place of them.
+func (m *Model) weighEvidence(ctx context.Context, cholesky *dense.Cholesky) error {
+	if !cholesky.Factor(m.equations.Gram) {
+		return cmp.Or(ctx.Err(), errSingular)
+	}
+	slope := m.equations.RHS
+	cholesky.SolveLower(slope)
+	m.Evidence = (dense.Dot(slope, slope)-m.equations.YY-cholesky.LogDet())/2 - m.logVolume
+	return ctx.Err()
 }
 
 // findScales sets the deviations of the reference's prior. A species has the largest amount that one of its steps would
