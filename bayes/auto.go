@@ -153,10 +153,11 @@ func (r *autoRun) roundSweeps() int { return min(max(1000/r.unknowns.Len(), 10),
 // anneal starts the chains. Precise readings would freeze each in whatever pattern of jumps it had; cooled slowly, all find a likely one.
 func (r *autoRun) anneal(ctx context.Context, seed uint64) error {
 	const thawed, cooling = 5, 3
+	spread := r.errors.Uncertainty()
 	for k := range chainCount {
 		source := rand.NewPCG(seed, uint64(k+1))
 		rng := rand.New(source)
-		c := &errorChain{Chain: profile.NewChain(r.model, r.likelihood, rng), source: source, rng: rng, spread: r.errors.Uncertainty()}
+		c := &errorChain{Chain: profile.NewChain(r.model, r.likelihood, rng), source: source, rng: rng, spread: spread}
 		r.profiles, r.chains = append(r.profiles, c), append(r.chains, c)
 	}
 	signal := 0.0
@@ -175,6 +176,8 @@ func (r *autoRun) anneal(ctx context.Context, seed uint64) error {
 		}
 	}
 }
+
+func (r *autoRun) seen(j int) bool { return r.visibility[j] >= retrodict.Noticed }
 
 // assume sets the unseen steps of x to their first guess, or to 0.
 func (r *autoRun) assume(x []float64) []float64 {

@@ -3,8 +3,6 @@ package bayes
 import (
 	"math"
 	"math/rand/v2"
-
-	"github.com/retrodict/retrodict"
 )
 
 // addCommonErrors completes the draws with the factor and the shift in time that all readings share. Neither shows in
@@ -37,10 +35,9 @@ func (r *autoRun) addCommonErrors(estimate []float64, rng *rand.Rand) {
 				profile[t] = factors[group][i] * x[s.Index(t)]
 			}
 			// A run of seen steps moves on its own, and what would leave it stays in its ends.
-			seen := func(t int) bool { return r.visibility[s.Index(t)] >= retrodict.Noticed }
 			for from, to := 0, 0; from < s.Steps; from = to {
 				x[s.Index(from)] = 0
-				for to = from + 1; to < s.Steps && seen(from) && seen(to); to++ {
+				for to = from + 1; to < s.Steps && r.seen(s.Index(from)) && r.seen(s.Index(to)); to++ {
 					x[s.Index(to)] = 0
 				}
 				for t := from; t < to; t++ {

@@ -27,8 +27,8 @@ func (r *autoRun) judgeGuess(ctx context.Context, estimate []float64, seed uint6
 		return nil, err
 	}
 	u, seen := r.unknowns, make([]float64, len(estimate))
-	for j, visibility := range r.visibility {
-		if visibility >= retrodict.Noticed {
+	for j := range seen {
+		if r.seen(j) {
 			seen[j] = 1
 		}
 	}

@@ -32,7 +32,7 @@ func (r *autoRun) summarise() []float64 {
 		members, byRank := make([]float64, n), make([]float64, count)
 		for _, s := range family {
 			for t := range s.Steps {
-				if r.visibility[s.Index(t)] >= retrodict.Noticed {
+				if r.seen(s.Index(t)) {
 					members[s.Index(t)] = 1
 				}
 			}

@@ -18,7 +18,6 @@ type kriging struct {
 	shared            float64
 	// smoothing is the share of the modelled pattern between neighbours that the readings do not follow.
 	smoothing float64
-	scaled    []nearest.Point
 	tree      *nearest.Tree // nil where readings have no place
 }
 
@@ -154,17 +153,17 @@ func (f *field) learnKriging(located, timed bool) []trial {
 
 // findNeighbours builds the tree for the present lengths, and gives each trial neighbours from other stations.
 func (f *field) findNeighbours(trials []trial) {
-	f.scaled = make([]nearest.Point, len(f.places))
+	scaled := make([]nearest.Point, len(f.places))
 	for i := range f.places {
-		f.scaled[i] = f.places[i].Scaled(f.perSpace, f.perTime)
+		scaled[i] = f.places[i].Scaled(f.perSpace, f.perTime)
 	}
-	f.tree = nearest.NewTree(f.scaled)
+	f.tree = nearest.NewTree(scaled)
 	parallel.Ranges(len(trials), 64, func(_, from, to int) {
 		search := f.tree.Search()
 		for i := range trials[from:to] {
 			t := &trials[from+i]
 			search.Skip = func(other int32) bool { return f.stations[other] == f.stations[t.reading] }
-			t.find(search, &f.scaled[t.reading])
+			t.find(search, &scaled[t.reading])
 		}
 	})
 }

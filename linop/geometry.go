@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
 // Limits of a [Geometry].
@@ -74,7 +76,7 @@ func (g Geometry) Check() error {
 		return fmt.Errorf("the axis at column %g misses the detector, whose columns are 0 to %d", g.Axis(), g.Detectors-1)
 	}
 	for view, angle := range g.Angles {
-		if math.IsNaN(angle) || math.IsInf(angle, 0) {
+		if !finite.Is(angle) {
 			return fmt.Errorf("the angle of view %d is %g; it must be a finite number", view, angle)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/internal/jsonnum"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
 )
@@ -31,7 +32,7 @@ func (f influence) table(most int) page.Table {
 	noted := false
 	for _, station := range f.Stations[:min(most, len(f.Stations))] {
 		change, note := fmt.Sprintf("%+.1f%%", 100*station.Change), ""
-		if !finite(station.Change) {
+		if !finite.Is(station.Change) {
 			change = "from 0"
 		}
 		if !station.Converged {

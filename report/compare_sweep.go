@@ -9,6 +9,7 @@ import (
 
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/internal/jsonnum"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
 )
@@ -40,7 +41,7 @@ func (s sweepView) section() page.Section {
 		total.Layers = append(total.Layers, s.layers(series, series.Total, page.Nth(k))...)
 		totals.Add(series.Total...)
 		for k, converged := range series.Converged {
-			unfinished = unfinished || !converged && finite(series.Total[k])
+			unfinished = unfinished || !converged && finite.Is(series.Total[k])
 		}
 	}
 	// Totals that run away under a weak penalty would flatten the rest.

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
 // csvColumn is a column of a CSV file. It is left out unless present.
@@ -49,7 +50,7 @@ func numberColumn(name string, values []float64) csvColumn {
 }
 
 func csvNumber(v float64) string {
-	if !finite(v) {
+	if !finite.Is(v) {
 		return ""
 	}
 	return strconv.FormatFloat(v, 'g', -1, 64)

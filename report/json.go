@@ -5,10 +5,7 @@ package report
 import (
 	"encoding/json"
 	"io"
-	"math"
 )
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
 // WriteJSON writes v as indented JSON. It fails on a bare float64 that is not finite.
 func WriteJSON(w io.Writer, v any) error {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/match"
 	"github.com/retrodict/retrodict/internal/page"
 )
@@ -107,7 +108,7 @@ func (l Location) probabilityMap() page.Map {
 	var more []page.Layer
 	sites := page.Markers{Name: "site", Colour: page.Green, Shape: page.Triangle}
 	for _, site := range l.Sites[:min(len(l.Sites), mostNamed)] {
-		if finite(site.Probability) {
+		if finite.Is(site.Probability) {
 			sites.X, sites.Y, sites.Labels = append(sites.X, site.X), append(sites.Y, site.Y), append(sites.Labels, site.Name)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
 )
@@ -118,7 +119,7 @@ func (r Release) amountCard(label string, sum release.Interval, guess, truth flo
 	m := measureOf(sum, r.Case.Unit)
 	card := page.Card{Label: label, Value: m.figure(sum.Estimate), Unit: m.unit}
 	switch {
-	case r.NothingDetected && finite(sum.Upper):
+	case r.NothingDetected && finite.Is(sum.Upper):
 		card.Value = "At most " + m.figure(sum.Upper)
 		card.Notes = append(card.Notes, "The upper end of the "+r.intervalName())
 		if len(r.Result.Unseen) > 0 {
@@ -129,10 +130,10 @@ func (r Release) amountCard(label string, sum release.Interval, guess, truth flo
 	case r.Lower != nil:
 		card.Notes = append(card.Notes, r.intervalName()+": "+m.bounds(sum))
 	}
-	if finite(guess) {
+	if finite.Is(guess) {
 		card.Notes = append(card.Notes, "First guess: "+m.amount(guess))
 	}
-	if finite(truth) {
+	if finite.Is(truth) {
 		card.Notes = append(card.Notes, "Truth: "+m.amount(truth))
 	}
 	return card

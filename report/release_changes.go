@@ -8,6 +8,7 @@ import (
 
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/internal/jsonnum"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
 )
@@ -52,7 +53,7 @@ func (r Release) changesTable() page.Table {
 		table.Rows = append(table.Rows, []string{
 			total.Name, m.amount(total.Before.Estimate), m.bounds(total.Before), m.figure(total.After.Estimate), m.difference(change), m.difference(total.Other),
 		})
-		bounded, other = bounded || finite(total.Before.Lower), other || math.Abs(total.Other) > math.Abs(change)/10
+		bounded, other = bounded || finite.Is(total.Before.Lower), other || math.Abs(total.Other) > math.Abs(change)/10
 	}
 	return table.KeepColumns(true, true, bounded, true, true, other)
 }

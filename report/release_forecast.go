@@ -9,6 +9,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
 )
@@ -71,7 +72,7 @@ func (r Release) outlooks() []outlook {
 	return append(limited, others...)
 }
 
-func (o outlook) limited() bool { return finite(o.threshold) }
+func (o outlook) limited() bool { return finite.Is(o.threshold) }
 
 // gather sorts rows into places.
 func (o *outlook) gather(rows []int) {
@@ -88,7 +89,7 @@ func (o *outlook) gather(rows []int) {
 		}
 		// Rows without name or position have NaN in their key, and so are each a place of their own.
 		at := key{name: p.name}
-		if p.name == "" || finite(p.lon+p.lat) {
+		if p.name == "" || finite.Is(p.lon+p.lat) {
 			at.lon, at.lat = p.lon, p.lat
 		}
 		k, known := numbers[at]
@@ -125,7 +126,7 @@ func (o outlook) placeName(p forecastPlace) string {
 	switch {
 	case p.name != "":
 		return p.name
-	case finite(p.lon + p.lat):
+	case finite.Is(p.lon + p.lat):
 		return positionName(p.lon, p.lat)
 	}
 	return fmt.Sprint("no. ", o.Case.Unread.Rows[p.peak])
@@ -299,7 +300,7 @@ func (r Release) nextStations() []page.Block {
 	table.Caption = "How much readings there are expected to narrow the intervals of the totals. Each figure is for that place alone."
 	best := page.Markers{Name: "measure next", Shape: page.Triangle, Colour: page.Green}
 	for k, next := range r.Forecast.NextStations[:min(len(table.Rows), mostMarked)] {
-		if finite(next.Lon + next.Lat) {
+		if finite.Is(next.Lon + next.Lat) {
 			best.X, best.Y, best.Labels = append(best.X, next.Lon), append(best.Y, next.Lat), append(best.Labels, fmt.Sprint(k+1))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/page"
 )
 
@@ -22,7 +23,7 @@ func (o outlook) split() (*forecastGrid, []forecastPlace) {
 	const leastInLine = 4
 	lons, lats := map[float64]int{}, map[float64]int{}
 	for _, p := range o.places {
-		if finite(p.lon + p.lat) {
+		if finite.Is(p.lon + p.lat) {
 			lons[p.lon]++
 			lats[p.lat]++
 		}
@@ -62,7 +63,7 @@ func (o outlook) split() (*forecastGrid, []forecastPlace) {
 // maps shows the highest forecast of each place and its chance of passing the threshold, and then a grid period by period.
 func (o outlook) maps(grid *forecastGrid, points []forecastPlace) (overall page.Pairs, periods page.Row) {
 	f, highest := o.Forecast, 0.0
-	if grid == nil && !slices.ContainsFunc(points, func(p forecastPlace) bool { return finite(p.lon + p.lat) }) {
+	if grid == nil && !slices.ContainsFunc(points, func(p forecastPlace) bool { return finite.Is(p.lon + p.lat) }) {
 		return nil, nil
 	}
 	for _, p := range o.places {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
 )
@@ -167,7 +168,7 @@ func (r Release) seenIn(axes ...string) []bool {
 
 // amountScale is one scale for several fields. If it may be, it is logarithmic where their values span orders of magnitude.
 func amountScale(label, unit string, mayBeLog bool, fields ...[]float64) page.Scale {
-	values := slices.DeleteFunc(slices.Concat(fields...), func(v float64) bool { return !finite(v) })
+	values := slices.DeleteFunc(slices.Concat(fields...), func(v float64) bool { return !finite.Is(v) })
 	scale := page.Scale{Label: label, Unit: unit, Warm: true}
 	if len(values) == 0 {
 		return scale

@@ -9,6 +9,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
@@ -48,7 +49,7 @@ func (r Release) stations(fit release.KindFit, all []release.Station) (blocks []
 	if len(series) > 0 {
 		blocks = append(blocks, page.Paragraph("The stations that measured most."), series)
 	}
-	if slices.ContainsFunc(stations, func(s release.Station) bool { return finite(s.Lon + s.Lat) }) {
+	if slices.ContainsFunc(stations, func(s release.Station) bool { return finite.Is(s.Lon + s.Lat) }) {
 		overview = append(overview, r.stationMap(stations, unit))
 	}
 	if len(stations) > 0 && fit.Detections > 0 {

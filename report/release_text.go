@@ -12,6 +12,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/page"
 	"github.com/retrodict/retrodict/release"
 )
@@ -20,7 +21,7 @@ import (
 // It leaves the warnings to the caller.
 func (r Release) WriteText(w io.Writer, style Style) error {
 	parts := []string{style.strong(joined("\n", english.Printable(joined(", ", r.Case.Title, r.Case.Site)), r.headline())) + "\n"}
-	if r.NothingDetected && finite(r.Sum.Upper) {
+	if r.NothingDetected && finite.Is(r.Sum.Upper) {
 		parts = append(parts, style.strong("Nothing detected: at most "+english.Printable(r.amount(r.Sum.Upper)))+"\n")
 	}
 	parts = append(parts, tableText(r.totalsTable(), style))
@@ -238,7 +239,7 @@ func (b barChart) bars(values []float64) (rows [barRows]string) {
 	for column := range b.columns {
 		from, to := b.steps(column, len(values))
 		eighths := 0
-		if share := (slices.Max(values[from:to]) - b.low) / (b.high - b.low); finite(share) {
+		if share := (slices.Max(values[from:to]) - b.low) / (b.high - b.low); finite.Is(share) {
 			eighths = int(math.Round(8 * barRows * share))
 		}
 		for row := range rows {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/release"
 )
 
@@ -32,7 +33,7 @@ func (m measure) named(text string) string { return strings.TrimSpace(text + " "
 
 func (m measure) bounds(i release.Interval) string {
 	// The digits of a lower end that is next to nothing would only distract.
-	if i.Lower > 0 && i.Lower < i.Upper/1000 && finite(i.Upper) {
+	if i.Lower > 0 && i.Lower < i.Upper/1000 && finite.Is(i.Upper) {
 		i.Lower = 0
 	}
 	return bounds(release.Interval{Lower: i.Lower * m.factor, Upper: i.Upper * m.factor})
@@ -51,7 +52,7 @@ func bounds(i release.Interval) string {
 	switch {
 	case math.IsNaN(i.Lower) && math.IsNaN(i.Upper):
 		return english.Figure(i.Lower)
-	case math.IsInf(i.Upper, 1) && finite(i.Lower):
+	case math.IsInf(i.Upper, 1) && finite.Is(i.Lower):
 		return english.Figure(i.Lower) + " or more"
 	}
 	lower, upper := english.Figure(i.Lower), english.Figure(i.Upper)
@@ -69,7 +70,7 @@ func (r Release) intervalName() string {
 }
 
 func percent(share float64) string {
-	if !finite(share) {
+	if !finite.Is(share) {
 		return english.Figure(share)
 	}
 	return fmt.Sprintf("%.0f%%", 100*share)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/cell"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
 // places says where the rows lie on one grid.
@@ -255,7 +256,7 @@ func (r *runSampler) addGround(ctx context.Context, c column, p int, rates decay
 
 func (r *runSampler) field(ctx context.Context, release, period, layer int) ([]float64, error) {
 	field, err := r.run.Field(ctx, release, period, layer, r.cells)
-	if err == nil && slices.ContainsFunc(field, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) {
+	if err == nil && finite.FirstNot(field) >= 0 {
 		err = fmt.Errorf("the field that ends at %s has no value at some stations; check that the run finished", cell.Stamp(r.run.Periods[period].End))
 	}
 	return field, err

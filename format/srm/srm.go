@@ -21,6 +21,7 @@ import (
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/internal/raw"
 	"github.com/retrodict/retrodict/internal/cell"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
 // maxSteps is the most steps that a file may go back: over a century of hours.
@@ -68,7 +69,7 @@ func parseHeader(start []byte) (h header, err error) {
 func numbersIn(text string) (numbers []float64, ok bool) {
 	for word := range strings.FieldsSeq(text) {
 		v, ok := cell.Plain(word)
-		if !ok || math.IsNaN(v) || math.IsInf(v, 0) {
+		if !ok || !finite.Is(v) {
 			return nil, false
 		}
 		numbers = append(numbers, v)

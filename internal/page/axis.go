@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
 // Axis describes one axis of a [Plot].
@@ -53,7 +54,7 @@ func (a Axis) extent() Extent {
 // Add widens the range to the finite values.
 func (e *Extent) Add(values ...float64) {
 	for _, v := range values {
-		if finite(v) && (v > 0 || !e.log) {
+		if finite.Is(v) && (v > 0 || !e.log) {
 			e.Low, e.High = min(e.Low, v), max(e.High, v)
 			if e.longitude {
 				e.longitudes = append(e.longitudes, math.Remainder(v, 360))
@@ -72,7 +73,7 @@ type ruler struct {
 func (a Axis) fit(data Extent, margin float64) ruler {
 	r := ruler{Axis: a}
 	switch {
-	case a.Min != a.Max && finite(r.warp(a.Min)) && finite(r.warp(a.Max)):
+	case a.Min != a.Max && finite.Is(r.warp(a.Min)) && finite.Is(r.warp(a.Max)):
 		r.from, r.to = r.warp(a.Min), r.warp(a.Max)
 		return r
 	case a.Names != nil:
@@ -306,5 +307,3 @@ func timeTicks(low, high float64) []tick {
 	}
 	return ticks
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

@@ -5,6 +5,8 @@ import (
 	"image/color"
 	"math"
 	"strings"
+
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
 // Colour is the colour of a layer. The zero value is Blue.
@@ -99,7 +101,7 @@ func (s Scale) shade(share float64) color.NRGBA {
 func hexColour(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
 
 func (s Scale) legend(m *markup) {
-	if !finite(s.Min + s.Max) {
+	if !finite.Is(s.Min + s.Max) {
 		return
 	}
 	var stops []string

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"sort"
+
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 )
 
 // Raster colours a grid of values, and shows its scale as a bar.
@@ -33,7 +35,7 @@ func Edges(from, to float64, n int) []float64 {
 // cellEdges returns the edges of a grid of so many cells, or nil if x and y do not describe one.
 // Longitudes run on over the date line.
 func cellEdges(x, y []float64, cells int, longitude bool) (xs, ys []float64) {
-	if cells == 0 || slices.ContainsFunc(slices.Concat(x, y), func(v float64) bool { return !finite(v) }) {
+	if cells == 0 || slices.ContainsFunc(slices.Concat(x, y), func(v float64) bool { return !finite.Is(v) }) {
 		return nil, nil
 	}
 	if longitude {
@@ -104,7 +106,7 @@ func (r ruler) pixels(edges []float64) (cells []int, from, to float64) {
 			step = (high - low) / (most / 3)
 		}
 	}
-	if step = max(step, (high-low)/most); !(step > 0 && high > low && finite(step)) {
+	if step = max(step, (high-low)/most); !(step > 0 && high > low && finite.Is(step)) {
 		return nil, 0, 0
 	}
 	if r.longitude {
