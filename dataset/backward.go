@@ -9,6 +9,9 @@ type Backward struct {
 	Cropped   bool
 	Source    Source
 	Receptors []Receptor
+	// Resolve is set where the receptors are summed over the times of release, and the file holds their last hours one by one too.
+	// It returns the run of those hours.
+	Resolve func(ctx context.Context) (*Backward, error)
 }
 
 // Source is the kind of release that the values of a backward run are the response to.
@@ -56,7 +59,7 @@ type Receptor struct {
 	Period
 	// Steps are the periods of release, in any order. They are nil for the response to a steady release.
 	Steps []Period
-	// Doubt, if not empty, is a reason to think that the file is incomplete.
+	// Shortfall, if not empty, is a reason to think that the file is incomplete.
 	Shortfall string
 	// Read passes on the values that are not 0, for the given number of the lowest layers. The slices become the caller's.
 	Read func(ctx context.Context, layers int, visit PlaneVisitor) error

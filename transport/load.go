@@ -36,6 +36,8 @@ type Options struct {
 	Layers int
 	// Steady adds up the steps, for a release at a constant rate per second.
 	Steady bool
+	// TimeResolved reads NAME's footprints hour by hour of release, in place of their sums. They seldom go back more than a day.
+	TimeResolved bool
 	// Progress, if set, is told what share of the files is done.
 	Progress func(done float64)
 }
@@ -169,6 +171,14 @@ func (l *loader) readFile(ctx context.Context, path string, span dataset.Period)
 	run, err := file.Backward(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if l.TimeResolved && run.Source == dataset.MoleFlux {
+		if run.Resolve == nil {
+			return nil, fmt.Errorf("%s has no time-resolved footprints (fp_HiTRes or fp_time_resolved); its sums serve only for a steady release", path)
+		}
+		if run, err = run.Resolve(ctx); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
 	}
 	layers := max(1, len(run.Tops))
 	if l.Layers > 0 && l.Layers < layers {

@@ -146,6 +146,12 @@ func (l *loader) reportSources(used []*receptor) {
 	} else if has(dataset.MoleFlux) {
 		l.fields.Unit = "mol"
 	}
+	if r := used[0]; r.run.Source == dataset.MoleFlux && r.Steps != nil {
+		l.notes.add("residual_left_out", "the time-resolved footprints reach back %s from a sample's end; what was released before that is left out, so a source further upwind is not seen",
+			inDaysOrHours(r.End.Sub(r.Steps[len(r.Steps)-1].Start).Seconds()))
+	} else if r.run.Resolve != nil && !l.Steady {
+		l.notes.add("steady_assumed", "the release is taken to be steady; for one that varies, %s also has time-resolved footprints", r.path)
+	}
 }
 
 const amountAssumed = "cdump files do not record how much was released, so each run is taken to have released 1 unit in all; " +

@@ -74,6 +74,16 @@ func TestPublicFields(t *testing.T) {
 	}
 }
 
+// The values were read with netCDF4, at 2 and 4 hours back from the sample that starts at midnight.
+func TestPublicTimeResolvedFootprint(t *testing.T) {
+	f := load(t, table(t, "station,time,unit", "TAC,2014-07-02 00:00,mol/mol"), transport.Options{TimeResolved: true}, public(t, "footprints/TAC*")...)
+	cell, _ := f.Find(0.66, 52.615)
+	wantNear(t, "from 20:00", scaled(f.Area(cell)*7200, series(f, f.Runs[0][0], 0.66, 52.615)[10:]...), 1e-6, 1.05708403e-4, 8.45667297e-5, 0)
+	if last := f.Steps[12]; last.Start.Format("2 15") != "2 00" || len(f.Steps) != 13 {
+		t.Errorf("the steps are %v", f.Steps)
+	}
+}
+
 func BenchmarkFLEXPART(b *testing.B) {
 	paths := public(b, "twin/*.nc")
 	at, err := format.ReadSchedule(b.Context(), public(b, "twin/samples.csv")[0])

@@ -29,6 +29,7 @@ func (f *Fields) SourceMatrix(fields []Field, sources []Source, interpolate bool
 	steps := f.stepsBeforeLastSample()
 	taps, layers := make([][]Tap, len(sources)), make([]int, len(sources))
 	var columns []column
+	var n notes
 	for k, source := range sources {
 		if taps[k] = f.taps(source.Lon, source.Lat, interpolate); taps[k] == nil {
 			west, _, south, _ := f.Bounds(0)
@@ -42,6 +43,8 @@ func (f *Fields) SourceMatrix(fields []Field, sources []Source, interpolate bool
 				return nil, nil, fmt.Errorf("%v m is above the runs' layers, whose tops are at %v m; choose a lower height", source.Height, f.Tops)
 			}
 			release.Bottom, release.Top = layerBounds(f.Tops, layers[k])
+		} else if source.Height > 0 {
+			n.addOnce("height_unused", "the fields have no layers, so the source's height is not used; footprints and SRM files are for a release near the ground")
 		}
 		for other := range k {
 			if slices.Equal(taps[other], taps[k]) && layers[other] == layers[k] {
@@ -54,7 +57,6 @@ func (f *Fields) SourceMatrix(fields []Field, sources []Source, interpolate bool
 			}
 		}
 	}
-	var n notes
 	axes, err := arrange(columns, species, &n)
 	if err != nil {
 		return nil, nil, err

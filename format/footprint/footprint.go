@@ -30,14 +30,24 @@ func find(file *netcdf.File) dataset.Variable {
 type footprints struct {
 	file *netcdf.File
 	dataset.Variable
-	lon, lat, time int
+	lon, lat, time, back int
 	// times is nil where there is no such axis.
 	times []time.Time
 }
 
 // Open describes the footprints in a file, which it goes on reading. Its name is needed because STILT records the receptor nowhere else.
 func Open(ctx context.Context, file *netcdf.File, name string) (*dataset.Backward, error) {
-	f := &footprints{file: file, Variable: find(file), lon: -1, lat: -1, time: -1}
+	run, err := open(ctx, file, find(file), name)
+	for _, v := range file.Variables() {
+		if err == nil && run.Source == dataset.MoleFlux && (v.Name == withResidual || v.Name == "fp_time_resolved") {
+			run.Resolve = func(ctx context.Context) (*dataset.Backward, error) { return open(ctx, file, v, name) }
+		}
+	}
+	return run, err
+}
+
+func open(ctx context.Context, file *netcdf.File, v dataset.Variable, name string) (*dataset.Backward, error) {
+	f := &footprints{file: file, Variable: v, lon: -1, lat: -1, time: -1, back: -1}
 	run := &dataset.Backward{}
 	for k, dimension := range file.Dimensions(f.Name) {
 		var err error
@@ -54,7 +64,9 @@ func Open(ctx context.Context, file *netcdf.File, name string) (*dataset.Backwar
 				err = dataset.Malformed("some times are missing; check that the run finished")
 			}
 		default:
-			if f.Shape[k] != 1 {
+			if dimension == hoursBack && v.Name != find(file).Name {
+				f.back = k
+			} else if f.Shape[k] != 1 {
 				err = dataset.Unsupported("footprints must lie on axes of longitude, latitude and time; regrid the file")
 			}
 		}
@@ -79,7 +91,7 @@ func readAxis(ctx context.Context, file *netcdf.File, name string) (dataset.Axis
 	return dataset.EvenAxis(centres.Data, 0)
 }
 
-// read returns the planes of some consecutive times. Cells without a value count as 0.
+// read returns the planes of some consecutive times, each with all its hours back. Cells without a value count as 0.
 func (f *footprints) read(ctx context.Context, first, count int) ([]plane, error) {
 	start, shape := make([]int, len(f.Shape)), slices.Clone(f.Shape)
 	if f.time >= 0 {
@@ -96,10 +108,11 @@ func (f *footprints) read(ctx context.Context, first, count int) ([]plane, error
 		stride, _ := dataset.Count(shape[axis+1:])
 		return func(place int32) int32 { return place / int32(stride) % int32(shape[axis]) }
 	}
-	lonOf, latOf, timeOf := index(f.lon), index(f.lat), index(f.time)
-	planes := make([]plane, count)
+	lonOf, latOf, timeOf, backOf := index(f.lon), index(f.lat), index(f.time), index(f.back)
+	depth := f.depth()
+	planes := make([]plane, count*depth)
 	for k, place := range places {
-		if p := &planes[timeOf(place)]; !math.IsNaN(float64(values[k])) {
+		if p := &planes[int(timeOf(place))*depth+int(backOf(place))]; !math.IsNaN(float64(values[k])) {
 			p.cells, p.values = append(p.cells, latOf(place)*int32(shape[f.lon])+lonOf(place)), append(p.values, values[k])
 		}
 	}
@@ -108,7 +121,15 @@ func (f *footprints) read(ctx context.Context, first, count int) ([]plane, error
 
 // together returns how many times are read at once.
 func (f *footprints) together() int {
-	return max(1, netcdf.NonzeroBlock/(f.Shape[f.lon]*f.Shape[f.lat]))
+	return max(1, netcdf.NonzeroBlock/(f.Shape[f.lon]*f.Shape[f.lat]*f.depth()))
+}
+
+// depth returns how many planes a time has.
+func (f *footprints) depth() int {
+	if f.back < 0 {
+		return 1
+	}
+	return f.Shape[f.back]
 }
 
 type plane struct {

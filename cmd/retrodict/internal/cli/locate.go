@@ -58,6 +58,7 @@ PROBLEM.toml holds the key fields, and any flag below except --out, --json and -
 	flags.BoolVar(&l.options.Background, "background", false, "learn a constant background for each station")
 	flags.StringVar(&l.reading.Species, "species", "", "use only the readings of this `SPECIES`")
 	flags.BoolVar(&l.reading.Steady, "steady", false, "take the release as constant throughout, and estimate its rate per second")
+	flags.BoolVar(&l.reading.TimeResolved, "time-resolved", false, timeResolvedUsage)
 	flags.Float64Var(&l.reading.Released, "released", 0, "the `AMOUNT` that each HYSPLIT run released in all: rate × hours (default 1)")
 	l.decay.bind(flags)
 	flags.VisitAll(func(flag *pflag.Flag) {

@@ -31,11 +31,12 @@ type matrixCommand struct {
 	at, out string
 
 	// These are for backward runs.
-	sources []transport.Source
-	isMap   bool
-	layout  transport.MapLayout
-	axes    []string
-	member  int
+	sources      []transport.Source
+	isMap        bool
+	layout       transport.MapLayout
+	axes         []string
+	member       int
+	timeResolved bool
 }
 
 func newMatrixCommand() *cobra.Command {
@@ -143,7 +144,7 @@ func peekAtRun(ctx context.Context, path string) (isBackward, isFootprint bool) 
 
 func (m *matrixCommand) buildBackward(ctx context.Context, runs []string, at *dataset.Measurements) (*dataset.Array, []retrodict.Warning, error) {
 	options := transport.Options{Axes: m.axes, Species: append(m.Species, "")[0], Released: m.Released, Progress: m.Progress,
-		Nuclide: m.Nuclide, HalfLife: m.HalfLife, Decay: m.Decay, Reference: m.Reference}
+		Nuclide: m.Nuclide, HalfLife: m.HalfLife, Decay: m.Decay, Reference: m.Reference, TimeResolved: m.timeResolved}
 	if m.sources == nil {
 		options.Layers, options.Steady = 1, m.layout.Step == 0
 	}

@@ -60,7 +60,7 @@ func parseSpan(text string) (time.Duration, error) {
 // withFlagHints adds to package transport's warnings the flags that answer them.
 func withFlagHints(warnings []retrodict.Warning) []retrodict.Warning {
 	hints := map[string]string{"amount_assumed": " (--released)", "decay_unknown": " (--decay add or --decay done)", "decay_lacking": " (--decay add)",
-		"decay_applied": " (--decay none leaves it out)"}
+		"decay_applied": " (--decay none leaves it out)", "steady_assumed": " (--time-resolved)"}
 	for k, w := range warnings {
 		warnings[k].Message += hints[w.Code]
 	}

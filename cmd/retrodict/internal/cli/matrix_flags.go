@@ -20,9 +20,11 @@ import (
 // The flags that serve only some of the things that matrix does.
 var (
 	forwardFlags  = []string{"height", "deposition", "cloud", "ground", "grid", "grid-box", "grid-time", "grid-kind"}
-	backwardFlags = []string{"axes", "member"}
+	backwardFlags = []string{"axes", "member", "time-resolved"}
 	mapFlags      = []string{"map-step", "coarsen"}
 )
+
+const timeResolvedUsage = "read NAME's footprints hour by hour of release (fp_HiTRes), in place of their sums"
 
 func (m *matrixCommand) bindFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&m.at, "at", "", "the `MEASUREMENTS` whose places and periods are sampled")
@@ -58,6 +60,7 @@ func (m *matrixCommand) bindFlags(flags *pflag.FlagSet) {
 	})
 	flags.IntVar(&m.layout.Coarsen, "coarsen", 0, "join `N` × N cells of the runs into one of the map")
 	flags.StringSliceVar(&m.axes, "axes", nil, "the `AXES` of bare backward arrays after the readings, such as time,lat,lon")
+	flags.BoolVar(&m.timeResolved, "time-resolved", false, timeResolvedUsage)
 	flags.IntVar(&m.member, "member", 0, "take the `K`-th of each sample's backward runs (default: their mean)")
 }
 
