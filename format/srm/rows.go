@@ -17,6 +17,8 @@ import (
 type rows struct {
 	header
 	line, columns int
+	// turn is the number of cells round the Earth, or 0 if that is not whole.
+	turn int
 	// lon and lat are the first row's, and previous is the last line that was read.
 	lon, lat float64
 	previous string
@@ -29,50 +31,86 @@ type entry struct {
 }
 
 func newRows(h header) *rows {
-	return &rows{header: h, lon: math.NaN(), steps: make([][]entry, int(math.Ceil(h.hours/h.step))+2)}
+	r := &rows{header: h, lon: math.NaN(), steps: make([][]entry, int(math.Ceil(h.hours/h.step))+2)}
+	if cells := math.Round(360 / h.dx); math.Abs(cells*h.dx-360) < h.dx/100 {
+		r.turn = int(cells)
+	}
+	return r
 }
 
 func (r *rows) malformed(what string, args ...any) error {
 	return dataset.Malformed("line %d of the SRM file %s; the file may be damaged or cut short, so copy it again", r.line, fmt.Sprintf(what, args...))
 }
 
-// scan reads the numbers of a line. It returns how many there are, or -1 if there is anything else.
-func scan(line string, numbers *[5]float64) (count int) {
+// A word is a number with the blanks before it and the one after. Most rows repeat the step and one coordinate of the row before.
+type word struct {
+	text  string
+	value float64
+}
+
+// scan reads the numbers of the line that text begins with, in place of those of the line before. It returns how many there are,
+// or -1 if there is anything else, and the length of the line.
+func scan(text string, words *[5]word) (count, length int) {
 	for at := 0; ; count++ {
-		for at < len(line) && line[at] <= ' ' {
-			at++
+		if count < 3 && words[count].text != "" && strings.HasPrefix(text[at:], words[count].text) {
+			at += len(words[count].text)
+			continue
 		}
-		if at == len(line) {
-			return count
-		}
-		v, length := cell.Leading(line[at:])
-		if end := at + length; length == 0 || end < len(line) && line[end] > ' ' {
-			word := strings.Fields(line[at:] + " .")[0]
-			var ok bool
-			if v, ok = cell.Plain(word); !ok || !strings.HasPrefix(line[at:], word) {
-				return -1
+		from := at
+		for ; at < len(text) && text[at] <= ' '; at++ {
+			if text[at] == '\n' {
+				return count, at + 1
 			}
-			length = len(word)
 		}
-		if count == len(numbers) {
-			return -1
+		if at == len(text) {
+			return count, at
 		}
-		numbers[count], at = v, at+length
+		v, length := cell.Leading(text[at:])
+		if end := at + length; length == 0 || end < len(text) && text[end] > ' ' {
+			if length = strings.IndexFunc(text[at:], func(c rune) bool { return c <= ' ' }); length < 0 {
+				length = len(text) - at
+			}
+			var ok bool
+			if v, ok = cell.Plain(text[at : at+length]); !ok {
+				return -1, 0
+			}
+		}
+		if count == len(words) {
+			return -1, 0
+		}
+		if at += length; at < len(text) && text[at] == ' ' {
+			at++
+			words[count] = word{text[from:at], v}
+		} else {
+			words[count] = word{value: v}
+		}
 	}
 }
 
-func (r *rows) add(line string) error {
-	r.line++
-	var numbers [5]float64
-	count := scan(line, &numbers)
-	if count == 0 {
-		return nil
+// addLines adds the rows of whole lines.
+func (r *rows) addLines(text string) error {
+	var words [5]word
+	previous := r.previous
+	for text != "" {
+		r.line++
+		count, length := scan(text, &words)
+		if count != 0 {
+			if r.columns = cmp.Or(r.columns, count); count < 4 || count != r.columns || endsEarly(text[:length], previous) {
+				line, _, _ := strings.Cut(text, "\n")
+				return r.malformed("is %q, not a whole row of lat, lon, step and value", cell.Excerpt(strings.TrimSpace(line)))
+			}
+			if err := r.add(words[0].value, words[1].value, words[2].value, words[3].value/r.mass); err != nil {
+				return err
+			}
+			previous = text[:length]
+		}
+		text = text[length:]
 	}
-	if r.columns = cmp.Or(r.columns, count); count < 4 || count != r.columns || r.endsEarly(line) {
-		return r.malformed("is %q, not a whole row of lat, lon, step and value", cell.Excerpt(strings.TrimSpace(line)))
-	}
-	r.previous = line
-	lat, lon, step, value := numbers[0], numbers[1], numbers[2], numbers[3]/r.mass
+	r.previous = strings.Clone(previous)
+	return nil
+}
+
+func (r *rows) add(lat, lon, step, value float64) error {
 	switch {
 	case step < 0:
 		return dataset.Unsupported("this is the SRM file of a forward run (its steps are negative); give backward runs, one for each sample")
@@ -84,21 +122,25 @@ func (r *rows) add(line string) error {
 		r.lon, r.lat = lon, lat
 	}
 	east := lon - r.lon
-	east -= 360 * math.Floor((east+r.dx/2)/360)
-	if r.turn() == 0 && east > 180 { // the grid cannot go round the Earth, so it lies on either side of the first row
+	east -= 360 * math.Floor((east+r.dx/2)*(1./360))
+	if r.turn == 0 && east > 180 { // the grid cannot go round the Earth, so it lies on either side of the first row
 		east -= 360
 	}
-	x, y := east/r.dx, (lat-r.lat)/r.dy
+	x, y := east*(1/r.dx), (lat-r.lat)*(1/r.dy) // these divisions need not wait for the row
 	column, row := math.RoundToEven(x), math.RoundToEven(y)
 	if math.Abs(x-column) > 0.25 || math.Abs(y-row) > 0.25 {
 		return r.malformed("lies between the cells of a grid of %v° by %v°", r.dx, r.dy)
 	}
-	r.steps[int(step)] = append(r.steps[int(step)], entry{int32(column), int32(row), float32(value)})
+	n := int(step)
+	if r.steps[n] == nil && n > 0 { // a plume widens from step to step
+		r.steps[n] = make([]entry, 0, len(r.steps[n-1])*5/4)
+	}
+	r.steps[n] = append(r.steps[n], entry{int32(column), int32(row), float32(value)})
 	return nil
 }
 
 // endsEarly reports whether the file stops inside a number: without a line end, and with less of an exponent than the row before.
-func (r *rows) endsEarly(line string) bool {
+func endsEarly(line, previous string) bool {
 	if line[len(line)-1] <= ' ' {
 		return false
 	}
@@ -110,15 +152,7 @@ func (r *rows) endsEarly(line string) bool {
 		}
 		return 0
 	}
-	return exponent(line) < exponent(r.previous)
-}
-
-// turn returns the number of cells round the Earth, or 0 if that is not whole.
-func (r *rows) turn() int {
-	if cells := math.Round(360 / r.dx); math.Abs(cells*r.dx-360) < r.dx/100 {
-		return int(cells)
-	}
-	return 0
+	return exponent(line) < exponent(previous)
 }
 
 func (r *rows) run() (*dataset.Backward, error) {
@@ -176,7 +210,7 @@ func (r *rows) position(firstStep []entry) (lon, lat float64) {
 // fitGrid sets the axes to the extent in the header or, if there is none or values lie beyond it, to the least that holds the values.
 // It returns their first column and row.
 func (r *rows) fitGrid(run *dataset.Backward) (west, south int, err error) {
-	turn := r.turn()
+	turn := r.turn
 	west, east, north := math.MaxInt, math.MinInt, math.MinInt
 	south = math.MaxInt
 	occupied := make([]bool, turn)
@@ -214,10 +248,10 @@ func (r *rows) fitGrid(run *dataset.Backward) (west, south int, err error) {
 
 // plane numbers the cells of one step. Of two rows for one cell, as where a global grid repeats its first column, the larger counts.
 func (r *rows) plane(step []entry, west, south, width int) (cells []int32, values []float32) {
-	turn, keys := r.turn(), make([]uint64, 0, len(step))
+	turn, keys := r.turn, make([]uint64, 0, len(step))
 	for _, e := range step {
 		column := int(e.column) - west
-		if turn > 0 {
+		if turn > 0 && uint(column) >= uint(turn) {
 			column = (column%turn + turn) % turn
 		}
 		if e.value != 0 {

@@ -17,6 +17,7 @@ import (
 	"regexp"
 	"strings"
 	"time"
+	"unsafe"
 
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format/internal/raw"
@@ -105,10 +106,9 @@ func Read(ctx context.Context, source *io.SectionReader) (*dataset.Backward, err
 	lines.Buffer(make([]byte, 1<<16), 1<<16)
 	lines.Split(wholeLines)
 	for lines.Scan() && ctx.Err() == nil {
-		for line := range strings.Lines(lines.Text()) {
-			if err := rows.add(line); err != nil {
-				return nil, err
-			}
+		block := lines.Bytes()
+		if err := rows.addLines(unsafe.String(unsafe.SliceData(block), len(block))); err != nil {
+			return nil, err
 		}
 	}
 	if ctx.Err() != nil {
