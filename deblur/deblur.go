@@ -15,6 +15,7 @@ import (
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
 	"github.com/retrodict/retrodict/internal/parallel"
 )
@@ -252,7 +253,7 @@ func (k Kernel) plane() (plane, error) {
 	var sum, size float64
 	for i, tap := range k.Taps {
 		x, y := i%k.Width, i/k.Width
-		if !finite(tap) {
+		if !finite.Is(tap) {
 			return plane{}, fmt.Errorf("the kernel has %v in row %d, column %d; every tap must be a number", tap, y+1, x+1)
 		}
 		sum, size = sum+float64(tap), size+math.Abs(float64(tap))
@@ -266,5 +267,3 @@ func (k Kernel) plane() (plane, error) {
 	}
 	return plane{k.Width, k.Height, taps}, nil
 }
-
-func finite(v float32) bool { return vec.Abs(v) <= math.MaxFloat32 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/kernel/simd"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
@@ -24,7 +25,7 @@ func restore(t testing.TB, p *dataset.Picture, o *Options) *Result {
 		t.Fatal(err)
 	}
 	for _, channel := range result.Picture.Planes {
-		if i := slices.IndexFunc(channel, func(v float32) bool { return !finite(v) }); i >= 0 {
+		if i := slices.IndexFunc(channel, func(v float32) bool { return !finite.Is(v) }); i >= 0 {
 			t.Fatalf("pixel %d of the result is %g", i, channel[i])
 		}
 	}

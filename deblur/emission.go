@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/retrodict/retrodict/internal/kernel/vec"
+	"github.com/retrodict/retrodict/internal/order"
 )
 
 // emitter finds a scene of points and filaments, u = background + ψ². No light lies below the background,
@@ -36,7 +37,7 @@ func (r *restorer) emit(ctx context.Context, m model) error {
 	smooth.soften(8)
 	// The background is the common level, unless a part of the picture is darker by more than the noise.
 	levels := sample(smooth.pix)
-	darkest, common := quantile(levels, 0.005), quantile(levels, 0.3)
+	darkest, common := order.OfSorted(levels, 0.005), order.OfSorted(levels, 0.3)
 	e.background = max(r.source.lowest, min(common, darkest+float32(m.deviationAt(common))))
 	noise := float32(m.deviationAt(e.background))
 	r.blur.Adjoint(root, light.pix)

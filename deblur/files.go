@@ -12,6 +12,7 @@ import (
 	"github.com/retrodict/retrodict/format/npy"
 	"github.com/retrodict/retrodict/format/picture"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
+	"github.com/retrodict/retrodict/internal/order"
 )
 
 // ReadPicture reads a PNG, JPEG or TIFF file, or FILE[:NAME] of any array of the shape (height, width)
@@ -143,7 +144,7 @@ func White(p *dataset.Picture) float32 {
 	var bright float32
 	for _, channel := range p.Planes {
 		if sorted := sample(channel); len(sorted) > 0 {
-			bright = max(bright, quantile(sorted, 0.999))
+			bright = max(bright, order.OfSorted(sorted, 0.999))
 		}
 	}
 	if bright > 4 || bright > 0 && bright < 0.01 {

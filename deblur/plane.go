@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
@@ -143,12 +144,10 @@ func sample(values []float32) []float32 { return sampleOf(values, sampleSize) }
 
 func sampleOf(values []float32, count int) (picked []float32) {
 	for i := range spread(len(values), count) {
-		if finite(values[i]) {
+		if finite.Is(values[i]) {
 			picked = append(picked, values[i])
 		}
 	}
 	slices.Sort(picked)
 	return picked
 }
-
-func quantile(sorted []float32, q float64) float32 { return sorted[int(q*float64(len(sorted)-1))] }

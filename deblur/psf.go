@@ -6,6 +6,7 @@ import (
 
 	"github.com/retrodict/retrodict/internal/edge"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
+	"github.com/retrodict/retrodict/internal/order"
 )
 
 // reading is one way to understand the taps of a given kernel.
@@ -82,7 +83,7 @@ func withoutOffset(k plane) (_ plane, plateau, ok bool) {
 	if frame == nil {
 		return k, false, false
 	}
-	level, clean := quantile(sample(frame), 0.5), k.clone()
+	level, clean := order.OfSorted(sample(frame), 0.5), k.clone()
 	vec.Shift(frame, -level, frame)
 	vec.Shift(clean.pix, -level, clean.pix)
 	// Smoothing leaves 3/8 of the noise, so the floor lies four deviations up.

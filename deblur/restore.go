@@ -8,6 +8,7 @@ import (
 	"github.com/retrodict/retrodict/internal/kernel/dct"
 	"github.com/retrodict/retrodict/internal/kernel/fft"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/linop"
 )
 
@@ -71,7 +72,7 @@ func newRestorer(t *tiling, w, h int) *restorer {
 	r.seen, r.precision, r.rhs, r.gain = r.newPlane().pix, r.newPlane().pix, r.newPlane().pix, make([]float32, len(r.power))
 	r.stop = make([]float32, len(r.power))
 	vec.Div(r.stop, r.power, r.roughness)
-	stopBand(r.stop, quantile(sample(r.stop), 0.25)+1e-7)
+	stopBand(r.stop, order.OfSorted(sample(r.stop), 0.25)+1e-7)
 	vec.Scale(r.stop, float32(1/(vec.Dot(r.stop, r.shares)+1e-9)), r.stop)
 	vec.Mul(r.gain, r.stop, r.stop)
 	r.stopGain = float32(vec.Dot(r.gain, r.shares)) + 1e-9

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/internal/kernel/vec"
+	"github.com/retrodict/retrodict/internal/order"
 )
 
 // allowance is how far a blur lets a pixel stand out from its four neighbours.
@@ -36,7 +37,7 @@ func screen(image, seen plane, allowed allowance, unexplained func(sound plane) 
 	}
 	// A pixel next to a stuck one stands out a quarter as far, and is sound.
 	around := append(append(make([]float32, w), height.pix...), make([]float32, w)...)
-	limit := max(allowed.scene, 8*quantile(sample(height.pix), 0.75))
+	limit := max(allowed.scene, 8*order.OfSorted(sample(height.pix), 0.75))
 	clearPeaks(sound.pix, height.pix, around[w-1:], around[w+1:], around, around[2*w:], image.pix, image.pooled(cell).pix, limit, allowed.point)
 	if unexplained != nil && vec.Sum(sound.pix) < vec.Sum(seen.pix) {
 		acquitRegions(sound, seen, height, plane{w, image.h, unexplained(sound)})

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
+	"github.com/retrodict/retrodict/internal/order"
 )
 
 // source is the observed picture, with the scale on which the work is done. That scale comes from the
@@ -28,7 +30,7 @@ func newSource(picture *dataset.Picture) (*source, error) {
 	for _, channel := range picture.Planes {
 		for i, v := range channel {
 			switch {
-			case !finite(v):
+			case !finite.Is(v):
 				s.missing++
 			case (v < low || v > high) && s.seen(v, i):
 				low, high = min(low, v), max(high, v)
@@ -46,15 +48,15 @@ func newSource(picture *dataset.Picture) (*source, error) {
 	if low > high { // All is transparent.
 		low, high = 0, 0
 	}
-	if !finite(high - low) {
+	if !finite.Is(high - low) {
 		return nil, errors.New("the samples span more than single precision holds; scale the picture, and mark missing pixels with NaN")
 	}
 	s.offset, s.span = low, high-low
 	// Stuck and clipped pixels lie at the ends of the range, and say nothing about the contrast.
 	picked = slices.DeleteFunc(picked, func(v float32) bool { return v == low || v == high })
 	if slices.Sort(picked); len(picked) > 100 {
-		bulk := quantile(picked, 0.99) - quantile(picked, 0.01)
-		s.offset, s.span = quantile(picked, 0.01), max(bulk, min(s.span/4, 16*bulk))
+		bulk := order.OfSorted(picked, 0.99) - order.OfSorted(picked, 0.01)
+		s.offset, s.span = order.OfSorted(picked, 0.01), max(bulk, min(s.span/4, 16*bulk))
 	}
 	if s.span < 1e-30 {
 		s.span = 1
@@ -80,7 +82,7 @@ func (s *source) pilesUp(from, high float32) bool {
 }
 
 func (s *source) seen(v float32, pixel int) bool {
-	return finite(v) && (s.Alpha == nil || s.Alpha[pixel] > 0)
+	return finite.Is(v) && (s.Alpha == nil || s.Alpha[pixel] > 0)
 }
 
 // read returns a part of one channel on the working scale, and a mask that is 1 where it was observed.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/retrodict/retrodict/internal/kernel/vec"
+	"github.com/retrodict/retrodict/internal/order"
 )
 
 // The functions here find the parts of a picture that can tell hypotheses apart. They look at the middle channel.
@@ -23,7 +24,7 @@ func (s *source) busiest(w, h, distance int) (best window) {
 				changes = append(changes, vec.Abs(pix[to]-pix[from]))
 			}
 		}
-		if contrast := quantile(sample(changes), 0.75); contrast > most {
+		if contrast := order.OfSorted(sample(changes), 0.75); contrast > most {
 			most, best = contrast, part
 		}
 	}
@@ -44,7 +45,7 @@ func (s *source) brightOnDark(width, height, side int) (best window, ok bool) {
 		x, y := i%across*w, i/across*h
 		block, _ := s.read(len(s.Planes)/2, window{x, y, w, h})
 		block.softenWith(squares, 1) // The median of a few photons would be a whole number.
-		median := quantile(sampleOf(block.pix, 50), 0.5)
+		median := order.OfSorted(sampleOf(block.pix, 50), 0.5)
 		vec.Shift(block.pix, -median, block.pix)
 		vec.Mul(squares, block.pix, block.pix)
 		cubes := vec.Dot(squares, block.pix)
@@ -53,7 +54,7 @@ func (s *source) brightOnDark(width, height, side int) (best window, ok bool) {
 		}
 		medians, light, variance, skew = append(medians, median), light+vec.Sum(block.pix), variance+vec.Sum(squares), skew+cubes
 	}
-	diffuse := float64(w*h) * (vec.Sum(medians) - float64(len(medians))*float64(quantile(sample(medians), 0.1)))
+	diffuse := float64(w*h) * (vec.Sum(medians) - float64(len(medians))*float64(order.OfSorted(sample(medians), 0.1)))
 	skewness := skew * math.Sqrt(float64(len(medians)*w*h)) / math.Pow(variance, 1.5)
 	return best, light > leastShare*diffuse && skewness > leastSkewness || skewness > stars
 }

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/internal/kernel/finite"
 	"github.com/retrodict/retrodict/internal/kernel/vec"
+	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/internal/parallel"
 )
 
@@ -59,7 +61,7 @@ func (s *source) excerpt(at window) *dataset.Picture {
 func (h hypothesis) lead(ctx context.Context, part *dataset.Picture, kernel plane) float64 {
 	var left []int
 	for i := range spread(len(part.Planes[0]), len(part.Planes[0])/8) {
-		if finite(part.Planes[0][i]) {
+		if finite.Is(part.Planes[0][i]) {
 			left = append(left, i)
 		}
 	}
@@ -76,9 +78,9 @@ func (h hypothesis) lead(ctx context.Context, part *dataset.Picture, kernel plan
 		}
 	}
 	// Each error counts against the sum of both, so that neither a bright star nor a stuck pixel decides alone.
-	noise, sum := 2*quantile(sample(squares[1]), 0.9)+1e-30, 0.0
+	noise, sum := 2*order.OfSorted(sample(squares[1]), 0.9)+1e-30, 0.0
 	for i, own := range squares[0] {
-		if vote := (squares[1][i] - own) / (squares[1][i] + own + noise); finite(vote) {
+		if vote := (squares[1][i] - own) / (squares[1][i] + own + noise); finite.Is(vote) {
 			sum += float64(vote)
 		}
 	}

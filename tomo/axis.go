@@ -69,7 +69,7 @@ func (r *readings) removeSpikes() {
 // swingCentre fits c + a·cos θ + b·sin θ to the centres of mass of the views, and returns c.
 func (r *readings) swingCentre() (column float64, found bool) {
 	first, last := r.ends()
-	left, right := float64(quantile(first, 0.5)), float64(quantile(last, 0.5))
+	left, right := float64(sampledQuantile(first, 0.5)), float64(sampledQuantile(last, 0.5))
 	// Far from the object, noise and a drifting flat field have a long lever, so only its shadow and as much
 	// again on each side are weighed.
 	threshold := max(airShare, 5*r.roughness())

@@ -75,7 +75,7 @@ func (r *readings) deadBands() (dead []int) {
 		for view := range steps {
 			steps[view] = vec.Abs(r.values[view*n+beside] - r.values[band])
 		}
-		return !constant(beside) && quantile(steps, 0.5) > 2*airShare
+		return !constant(beside) && sampledQuantile(steps, 0.5) > 2*airShare
 	}
 	for from := 1; from < n-1; from++ {
 		to := from
@@ -136,7 +136,7 @@ func (r *readings) stuck(column int) bool {
 		for view := range values {
 			values[view] = r.values[view*r.Detectors+min(max(k, 0), r.Detectors-1)]
 		}
-		return quantile(values, 0.9) - quantile(values, 0.1)
+		return sampledQuantile(values, 0.9) - sampledQuantile(values, 0.1)
 	}
 	return 4*spread(column) < min(spread(column-columnReach), spread(column+columnReach))
 }

@@ -30,7 +30,7 @@ func (r *readings) removeDrift(exact bool) {
 			}
 		}
 	}
-	typical := quantile(air, 0.5)
+	typical := sampledQuantile(air, 0.5)
 	vec.Sub(air, air, unhaar(details, len(air)))
 
 	levels, means := make([]float64, len(views)), make([]float64, len(views))

@@ -66,7 +66,7 @@ func (r *readings) shadowReach() float64 {
 		}
 		reaches = append(reaches, float32(reach))
 	}
-	reach := float64(quantile(reaches, 0.95))
+	reach := float64(sampledQuantile(reaches, 0.95))
 	return reach * r.PitchAtAxis() * math.Cos(r.FanAngle(r.Axis()+reach))
 }
 

@@ -18,7 +18,7 @@ func newHardening(data *readings) *hardening {
 	h := &hardening{bend: make([]float32, len(data.values)), probe: make([]float32, len(data.values))}
 	// Wild readings get no say in β.
 	y := h.probe
-	vec.Clamp(y, data.values, 0, 1.3*max(0, quantile(data.values, 0.97)))
+	vec.Clamp(y, data.values, 0, 1.3*max(0, sampledQuantile(data.values, 0.97)))
 	vec.Mul(h.bend, y, y)
 	vec.Mul(h.bend, h.bend, y)
 	if sum := vec.Sum(y); sum > 0 {

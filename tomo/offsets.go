@@ -110,7 +110,7 @@ func (o *offsets) learn(residual, weights []float32) {
 				local[k] = v*v - evenShare*evens[level][k]*evens[level][k] - localEvidence*max(noise, scatter[k])
 			}
 		}
-		usual := float32(math.Pow(edge.Deviation(samples), 2)) - usualEvidence*max(noise, quantile(scatters, 0.5))
+		usual := float32(math.Pow(edge.Deviation(samples), 2)) - usualEvidence*max(noise, sampledQuantile(scatters, 0.5))
 		local = boxMean(local, 1<<level)
 		gain, limit := make([]float32, n), make([]float32, n)
 		for k := range gain {

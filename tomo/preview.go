@@ -13,7 +13,7 @@ func White(image []float32) float32 {
 	if !(peak > 0) {
 		return 1
 	}
-	return min(peak, max(peak/4, 1.25*quantile(image, 0.998)))
+	return min(peak, max(peak/4, 1.25*sampledQuantile(image, 0.998)))
 }
 
 // Preview returns a square image as a 16-bit picture that runs from black at 0 to white.

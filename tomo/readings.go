@@ -41,7 +41,7 @@ func newReadings(g linop.Geometry, sinogram []float32) *readings {
 			sizes = append(sizes, vec.Abs(v))
 		}
 	}
-	r.unit = cmp.Or(float64(quantile(sizes, 0.9)), 1)
+	r.unit = cmp.Or(float64(sampledQuantile(sizes, 0.9)), 1)
 	for i, v := range sinogram {
 		if finite.Is(v) {
 			const absurd = 1e5
@@ -108,8 +108,8 @@ func sampleStep(n int) int {
 	return step
 }
 
-// quantile estimates from a sample the value below which a share of the values lie. It is 0 if there are none.
-func quantile(values []float32, share float64) float32 {
+// sampledQuantile estimates from a sample the value below which a share of the values lie. It is 0 if there are none.
+func sampledQuantile(values []float32, share float64) float32 {
 	sample := make([]float32, 0, min(len(values), 2*sampleSize))
 	for i, step := 0, sampleStep(len(values)); i < len(values); i += step {
 		sample = append(sample, values[i])

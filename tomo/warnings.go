@@ -67,7 +67,7 @@ func warning(code, format string, args ...any) []retrodict.Warning {
 }
 
 func (r *readings) negative() bool {
-	return quantile(r.values, 0.5)+quantile(r.values, 0.05)+quantile(r.values, 0.95) < -0.5
+	return sampledQuantile(r.values, 0.5)+sampledQuantile(r.values, 0.05)+sampledQuantile(r.values, 0.95) < -0.5
 }
 
 // wrongSign reports a negative shadow with air beside it. An empty slice with an offset has none.
@@ -107,7 +107,7 @@ func variation(values []float64) float64 {
 func (r *readings) ends() (first, last []float32) {
 	n, width := r.Detectors, min(3, r.Detectors)
 	for row := range slices.Chunk(r.values, n) {
-		first, last = append(first, quantile(row[:width], 0.5)), append(last, quantile(row[n-width:], 0.5))
+		first, last = append(first, sampledQuantile(row[:width], 0.5)), append(last, sampledQuantile(row[n-width:], 0.5))
 	}
 	return first, last
 }
@@ -115,11 +115,11 @@ func (r *readings) ends() (first, last []float32) {
 // endReading is the typical reading at the lower of the detector's ends.
 func (r *readings) endReading() float32 {
 	first, last := r.ends()
-	return min(quantile(first, 0.5), quantile(last, 0.5))
+	return min(sampledQuantile(first, 0.5), sampledQuantile(last, 0.5))
 }
 
 // truncated reports whether the object's shadow passes an end of the detector in a good part of the views.
 func (r *readings) truncated() bool {
 	first, last := r.ends()
-	return float64(max(quantile(first, 0.85), quantile(last, 0.85))) > 2*airShare+2*r.roughness()
+	return float64(max(sampledQuantile(first, 0.85), sampledQuantile(last, 0.85))) > 2*airShare+2*r.roughness()
 }

@@ -8,6 +8,11 @@ func Quantile[F float32 | float64](values []F, p float64) F {
 	return values[rank]
 }
 
+// OfSorted returns the value that lies the share p of the way through rising values, or the one before that place.
+func OfSorted[F float32 | float64](sorted []F, p float64) F {
+	return sorted[int(p*float64(len(sorted)-1))]
+}
+
 // Select reorders items so that none before the given rank has a larger key than the one there, and none after it a smaller.
 func Select[T any](items []T, rank int, key func(T) float64) {
 	for low, high := 0, len(items)-1; low < high; {

@@ -14,6 +14,9 @@ func TestQuantileAgreesWithSorting(t *testing.T) {
 			values[i] = float32(random.IntN(1 + n/2))
 		}
 		sorted := slices.Sorted(slices.Values(values))
+		if OfSorted(sorted, 0) != sorted[0] || OfSorted(sorted, 0.5) != sorted[(n-1)/2] || OfSorted(sorted, 1) != sorted[n-1] {
+			t.Fatalf("the ends or the median of %v are wrong", sorted)
+		}
 		for _, p := range []float64{0, 0.25, 0.5, 0.9, 1} {
 			if got, want := Quantile(slices.Clone(values), p), sorted[min(n-1, int(p*float64(n)))]; got != want {
 				t.Fatalf("quantile %g of %v is %g, want %g", p, values, got, want)
