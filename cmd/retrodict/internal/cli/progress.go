@@ -24,13 +24,16 @@ type progress struct {
 }
 
 func startProgress(cmd *cobra.Command, label string) *progress {
-	p := &progress{stop: func() {}}
 	if _, ok := screen(cmd.ErrOrStderr()); !ok {
-		return p
+		return &progress{stop: func() {}}
 	}
-	finished := make(chan struct{})
+	return showProgress(label, progressDelay, mpb.WithOutput(cmd.ErrOrStderr()))
+}
+
+func showProgress(label string, delay time.Duration, options ...mpb.ContainerOption) *progress {
+	p, finished := &progress{}, make(chan struct{})
 	var drawing sync.WaitGroup
-	drawing.Go(func() { p.draw(cmd, label, finished) })
+	drawing.Go(func() { p.draw(label, delay, options, finished) })
 	p.stop = sync.OnceFunc(func() {
 		close(finished)
 		drawing.Wait()
@@ -41,14 +44,14 @@ func startProgress(cmd *cobra.Command, label string) *progress {
 // set takes the share of the work that is done, from 0 to 1. It fits retrodict.Settings.Progress.
 func (p *progress) set(done float64) { p.steps.Store(int64(math.Round(done * progressSteps))) }
 
-func (p *progress) draw(cmd *cobra.Command, label string, finished <-chan struct{}) {
+func (p *progress) draw(label string, delay time.Duration, options []mpb.ContainerOption, finished <-chan struct{}) {
 	start := time.Now()
 	select {
 	case <-finished:
 		return
-	case <-time.After(progressDelay):
+	case <-time.After(delay):
 	}
-	bars := mpb.New(mpb.WithOutput(cmd.ErrOrStderr()), mpb.WithWidth(40))
+	bars := mpb.New(append(options, mpb.WithWidth(40))...)
 	// The extra step keeps the bar from completing, so that it can be erased.
 	bar := bars.AddBar(progressSteps+1,
 		mpb.PrependDecorators(decor.Name(label+" ")),
