@@ -108,7 +108,7 @@ func (f *File) checkRun(advice string) error {
 		}
 	}
 	if !f.IsRun() {
-		return fmt.Errorf("this is %s, not a transport run; %s", f.Format, advice)
+		return fmt.Errorf("this is %s, not a transport run, or else its header is damaged or cut short; %s", f.Format, advice)
 	}
 	return nil
 }

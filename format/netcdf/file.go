@@ -59,8 +59,7 @@ type variable struct {
 
 // Recognise reports whether a file that begins with these bytes is NetCDF or HDF5. It needs the first 520.
 func Recognise(start []byte) bool {
-	const hdf5 = "\x89HDF\r\n\x1a\n"
-	return isClassic(start) || bytes.HasPrefix(start, []byte(hdf5)) || len(start) > 512 && bytes.HasPrefix(start[512:], []byte(hdf5))
+	return isClassic(start) || bytes.HasPrefix(start, []byte(hdf5Signature)) || len(start) > 512 && bytes.HasPrefix(start[512:], []byte(hdf5Signature))
 }
 
 func isClassic(start []byte) bool {
@@ -74,10 +73,12 @@ func Open(ctx context.Context, path string, content *io.SectionReader) (*File, e
 	if err != nil {
 		return nil, raw.ReadError(err)
 	}
+	check := checkHDF5Length
 	if isClassic(start) {
-		if err := checkClassic(content); err != nil {
-			return nil, err
-		}
+		check = checkClassic
+	}
+	if err := check(content); err != nil {
+		return nil, err
 	}
 	f := &File{size: content.Size(), isMAT: bytes.HasPrefix(start, []byte("MATLAB"))}
 	if f.child = sharedChild(); f.child == nil {

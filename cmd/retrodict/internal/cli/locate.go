@@ -196,7 +196,7 @@ func (l *locateCommand) load(ctx context.Context) (*transport.Fields, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields.Unit, fields.Warnings = cmp.Or(l.unit, fields.Unit), withFlagHints(fields.Warnings)
+	fields.Unit, fields.Warnings = cmp.Or(l.unit, fields.Unit), withFlagHints(fields.Warnings, l.at)
 	for _, message := range at.Warnings {
 		fields.Warnings = append(fields.Warnings, retrodict.Warningf("records_left_out", "%s", message))
 	}

@@ -92,7 +92,7 @@ func (m *matrixCommand) run(cmd *cobra.Command, runs []string) error {
 	if err := m.write(ctx, output{m.out, write}); err != nil {
 		return err
 	}
-	printWarnings(cmd, withFlagHints(warnings))
+	printWarnings(cmd, withFlagHints(warnings, m.at))
 	switch {
 	case m.json:
 		return printJSON(cmd, describeMatrix(matrix, warnings, fitsText))

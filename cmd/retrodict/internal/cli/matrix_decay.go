@@ -57,10 +57,10 @@ func parseSpan(text string) (time.Duration, error) {
 	return 0, errors.New("write a time from a second to 290 years with its unit: s, min, h, d or y")
 }
 
-// withFlagHints adds to package transport's warnings the flags that answer them.
-func withFlagHints(warnings []retrodict.Warning) []retrodict.Warning {
+// withFlagHints adds to package transport's warnings the flags that answer them, and the name of the table whose readings they list.
+func withFlagHints(warnings []retrodict.Warning, table string) []retrodict.Warning {
 	hints := map[string]string{"amount_assumed": " (--released)", "decay_unknown": " (--decay add or --decay done)", "decay_lacking": " (--decay add)",
-		"decay_applied": " (--decay none leaves it out)", "steady_assumed": " (--time-resolved)"}
+		"decay_applied": " (--decay none leaves it out)", "steady_assumed": " (--time-resolved)", "no_field": ", in " + table}
 	for k, w := range warnings {
 		warnings[k].Message += hints[w.Code]
 	}
