@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/retrodict/retrodict/cmd/retrodict/internal/cli"
@@ -32,14 +32,11 @@ func discScan(t *testing.T) string {
 type endsAt struct {
 	context.Context
 	cancel context.CancelFunc
-	lock   sync.Mutex
-	left   int
+	left   atomic.Int64
 }
 
 func (c *endsAt) Err() error {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	if c.left--; c.left == 0 {
+	if c.left.Add(-1) == 0 {
 		c.cancel()
 	}
 	return c.Context.Err()
@@ -55,21 +52,22 @@ func TestInterruptAtAnyMomentLeavesNoFile(t *testing.T) {
 		{"solve", "matrix.csv", readings, "--out", "new/result"},
 		{"tomo", discScan(t), "--slices", "1:", "--out", "new/slice.npy", "--deviation", "new/error.tif"},
 	} {
-		run := func(moment int) (status, asked int) {
-			ctx := &endsAt{left: moment}
+		run := func(moment int64) (status int, asked int64) {
+			ctx := &endsAt{}
+			ctx.left.Store(moment)
 			ctx.Context, ctx.cancel = context.WithCancel(t.Context())
 			defer ctx.cancel()
-			return cli.Run(ctx, line, io.Discard, io.Discard), moment - ctx.left
+			return cli.Run(ctx, line, io.Discard, io.Discard), moment - ctx.left.Load()
 		}
 		_, moments := run(0)
 		if err := os.Rename("new", line[0]); err != nil {
 			t.Fatal(line[0], err)
 		}
 		// The last moment is when all is written, and nothing has its name yet.
-		for _, moment := range []int{1, moments / 10, moments} {
+		for _, moment := range []int64{1, moments / 10, moments} {
 			status, asked := run(max(1, moment))
 			left, _ := filepath.Glob("new*")
-			if asked < moment { // threads ask more or less often
+			if status == 0 && asked <= moment { // threads ask more or less often, and some after the end
 				os.RemoveAll("new")
 			} else if status != 130 || left != nil {
 				t.Errorf("%s, interrupted at check %d of %d, ends with status %d and leaves %v", line[0], moment, moments, status, left)
