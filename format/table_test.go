@@ -2,6 +2,7 @@ package format_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -115,6 +116,23 @@ func TestWorkbooks(t *testing.T) {
 		_, err := format.ReadArray(t.Context(), path)
 		checkError(t, err, "which sheet", "Filters")
 	}
+}
+
+func TestAWorkbooksOwnNumbersAreNeverAmbiguous(t *testing.T) {
+	read := func(value any) (*dataset.Measurements, error) {
+		book := excelize.NewFile()
+		defer book.Close()
+		var file bytes.Buffer
+		if err := errors.Join(book.SetSheetCol("Sheet1", "A1", &[]any{"value", value, "2,5"}), book.Write(&file)); err != nil {
+			t.Fatal(err)
+		}
+		return format.ReadMeasurements(t.Context(), save(t, file.Bytes()))
+	}
+	if m, err := read(1.234); err != nil || !same(m.Value, []float64{1.234, 2.5}) {
+		t.Errorf("a number beside a typed decimal comma gives %+v, %v", m, err)
+	}
+	_, err := read("1.234")
+	checkError(t, err, "1.234 or 1234")
 }
 
 func TestBareReadings(t *testing.T) {

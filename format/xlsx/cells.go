@@ -26,7 +26,8 @@ func (b *book) readStrings(ctx context.Context, part string) error {
 	})
 }
 
-func (b *book) readRows(ctx context.Context, part string) (*table.Rows, error) {
+func (b *book) readSheet(ctx context.Context, part string) (table.Sheet, error) {
+	sheet := table.Sheet{Epoch: b.epoch, PointsAreDecimal: true}
 	var lines []int
 	var rows [][]string
 	line, column, width := 0, 0, 0
@@ -49,6 +50,9 @@ func (b *book) readRows(ctx context.Context, part string) (*table.Rows, error) {
 		if err != nil || text == "" {
 			return err
 		}
+		if kind := attribute(e, "t"); kind != "" && kind != "n" && table.HasAmbiguousPoint(text) {
+			sheet.PointsAreDecimal = false
+		}
 		if len(lines) == 0 || lines[len(lines)-1] != line {
 			lines, rows = append(lines, line), append(rows, nil)
 		}
@@ -60,10 +64,11 @@ func (b *book) readRows(ctx context.Context, part string) (*table.Rows, error) {
 		return nil
 	})
 	b.cells += width * len(lines)
-	sheet := &table.Rows{}
+	all := &table.Rows{}
 	for i, line := range lines {
-		sheet.Append(line, rows[i])
+		all.Append(line, rows[i])
 	}
+	sheet.Chunks = []table.Chunk{all}
 	return sheet, err
 }
 

@@ -90,11 +90,9 @@ func Read(ctx context.Context, r io.ReaderAt, size int64) ([]Sheet, error) {
 		return nil, err
 	}
 	for i, id := range ids {
-		rows, err := b.readRows(ctx, parts[id])
-		if err != nil {
+		if sheets[i].Sheet, err = b.readSheet(ctx, parts[id]); err != nil {
 			return nil, fmt.Errorf("sheet %s: %w", sheets[i].Name, err)
 		}
-		sheets[i].Sheet = table.Sheet{Chunks: []table.Chunk{rows}, Epoch: b.epoch}
 	}
 	return sheets, nil
 }

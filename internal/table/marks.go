@@ -9,6 +9,12 @@ import (
 	"github.com/retrodict/retrodict/internal/cell"
 )
 
+// HasAmbiguousPoint reports whether a cell is a number or a bound such as 1.234, whose point may set off thousands.
+func HasAmbiguousPoint(text string) bool {
+	mark, sure := cell.DecimalMark(strings.TrimLeft(text, boundMarks))
+	return mark == '.' && !sure
+}
+
 // checkDecimalMarks refuses a number such as 1,234 unless the rest of the table shows that its mark is the decimal one.
 func (b *body) checkDecimalMarks(ctx context.Context) error {
 	numeric := slices.Clone(b.matrix)
@@ -50,7 +56,7 @@ func (b *body) checkDecimalMarks(ctx context.Context) error {
 	switch {
 	case comma.doubt != nil && (point.sure || !comma.sure && b.table.sheet.Separator != ';'):
 		return comma.doubt
-	case comma.sure || comma.doubt != nil:
+	case (comma.sure || comma.doubt != nil) && !b.table.sheet.PointsAreDecimal:
 		return point.doubt
 	}
 	return nil

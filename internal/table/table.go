@@ -23,6 +23,8 @@ type Sheet struct {
 	Separator byte
 	// Epoch is the day from which a spreadsheet counts its dates. It is the zero time for text.
 	Epoch time.Time
+	// PointsAreDecimal says that no point can set off thousands, as where all such cells are a spreadsheet's own numbers.
+	PointsAreDecimal bool
 }
 
 // Chunk is a run of rows.
