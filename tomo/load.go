@@ -165,7 +165,7 @@ func (l *Opened) findOrder(ctx context.Context, scan frames, files Files, angles
 		}
 		files.Stack = Projections
 	}
-	if len(shape) == 2 && files.Flat == "" && (angles == 0 || angles == shape[1]) {
+	if len(shape) == 2 && shape[0] <= linop.MaxRays/shape[1] && files.Flat == "" && (angles == 0 || angles == shape[1]) {
 		values, err := scan.block(ctx, []int{0, 0}, shape)
 		if err != nil {
 			return axisOrder{}, err

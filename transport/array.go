@@ -103,6 +103,9 @@ func (l *loader) readArray(ctx context.Context, spec string, names []string) (gr
 		}
 	}
 	layers := grid.Layers()
+	if err := checkCells(spec, len(grid.X), len(grid.Y)); err != nil {
+		return grid, err
+	}
 	if size, err := dataset.Count(v.Shape[1:]); err != nil || size > math.MaxInt32 {
 		return grid, dataset.TooLarge("%s: one reading's field has more than %d numbers, which is the limit", spec, math.MaxInt32)
 	}

@@ -13,6 +13,13 @@ import (
 // maxCells is the most cells in a layer: those of the globe at 0.03°, or so.
 const maxCells = 1 << 26
 
+func checkCells(path string, columns, rows int) error {
+	if columns*rows > maxCells {
+		return dataset.TooLarge("%s: the grid has %d × %d cells, past the limit of %d; use larger cells or a smaller area", path, columns, rows, maxCells)
+	}
+	return nil
+}
+
 // centresOf lists an axis in rising order, without the digits that float32 added.
 func centresOf(axis dataset.Axis) []float64 {
 	centres, quantum := make([]float64, axis.Count), math.Pow(10, max(5, math.Ceil(3-math.Log10(math.Abs(axis.Step)))))
@@ -52,8 +59,8 @@ func (l *loader) settleGrid() error {
 	if reference.run.Cropped {
 		mesh = spanningMesh(used)
 	}
-	if mesh.Lon.Count*mesh.Lat.Count > maxCells {
-		return dataset.TooLarge("%s: the grid has %d × %d cells, past the limit of %d", reference.path, mesh.Lon.Count, mesh.Lat.Count, maxCells)
+	if err := checkCells(reference.path, mesh.Lon.Count, mesh.Lat.Count); err != nil {
+		return err
 	}
 	g := gridOf(mesh)
 	if g.X[0] >= 180 {

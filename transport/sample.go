@@ -76,7 +76,7 @@ func Sample(ctx context.Context, paths []string, at *dataset.Measurements, sampl
 		s.addGridRows, s.classifyRows, s.chooseSpecies, s.layColumns, s.chooseRows,
 		func() error { return s.fill(ctx) },
 	} {
-		if err := step(); err != nil {
+		if err := cmp.Or(step(), ctx.Err()); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -1,16 +1,19 @@
 package transport_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"runtime"
 	"strconv"
 	"testing"
 
 	"github.com/retrodict/retrodict/dataset"
+	"github.com/retrodict/retrodict/format/npy"
 	"github.com/retrodict/retrodict/transport"
 )
 
@@ -48,6 +51,22 @@ func TestFieldsDoNotDependOnThreads(t *testing.T) {
 	if _, err := transport.Load(ctx, paths, at, transport.Options{Progress: func(float64) { cancel() }}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled load gives %v", err)
 	}
+}
+
+func TestLimitsAreRefusedBeforeTheValuesAreRead(t *testing.T) {
+	var header bytes.Buffer
+	if _, err := npy.NewWriter[float32](&header, []int{1, 9000, 8000}); err != nil {
+		t.Fatal(err)
+	}
+	array, at := save(t, "wide.npy", header.Bytes()), table(t, "station,time", "A,@6")
+	if err := os.Truncate(array, int64(header.Len())+4*9000*8000); err != nil {
+		t.Fatal(err)
+	}
+	_, err := transport.Load(t.Context(), []string{array}, at, transport.Options{Axes: []string{"y", "x"}})
+	wantError(t, err, "wide.npy", "8000 × 9000 cells, past the limit")
+	long := save(t, "long.srm", []byte("12 50 20200401 00 20200401 06 1.0E+15 900000 0.5 0.5 1 1 \"A\"\n50 12 1 4\n"))
+	_, err = transport.Load(t.Context(), []string{long}, at, transport.Options{})
+	wantError(t, err, "long.srm", "limit of 1048576 steps")
 }
 
 func BenchmarkSRM(b *testing.B) {

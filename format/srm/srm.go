@@ -97,8 +97,11 @@ func Read(ctx context.Context, source *io.SectionReader) (*dataset.Backward, err
 		return nil, err
 	}
 	const finest = 1e-4 // degrees
-	if !(h.mass > 0 && h.step >= 1./60 && h.step < 1e4 && h.hours/h.step <= maxSteps && h.hours < 1e6 && min(h.dx, h.dy) >= finest && max(h.dx, h.dy) <= 90) || h.sample.Length() < 0 {
+	if !(h.mass > 0 && h.step >= 1./60 && h.step < 1e4 && h.hours < 1e6 && min(h.dx, h.dy) >= finest && max(h.dx, h.dy) <= 90) || h.sample.Length() < 0 {
 		return nil, dataset.Malformed("the SRM header's period, mass, time step or spacing makes no sense; check its first line")
+	}
+	if h.hours/h.step > maxSteps {
+		return nil, dataset.TooLarge("the SRM header has %v hours in steps of %v, past the limit of %d steps; check its first line", h.hours, h.step, maxSteps)
 	}
 	_, _ = text.Discard(h.length) // it has been seen
 	rows := newRows(h)

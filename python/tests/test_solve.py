@@ -156,6 +156,19 @@ def test_errors_and_warnings(problem):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+def test_a_full_temporary_folder_is_named(tmp_path, monkeypatch):
+    resource = pytest.importorskip("resource")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, before[1]))
+    try:
+        with pytest.raises(retrodict.RetrodictError, match="set TMPDIR"):
+            retrodict.solve(np.ones((300, 200)), np.ones(300))
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert not list(tmp_path.iterdir())
+
+
 def test_interrupt_with_only_numpy(tmp_path):
     program = """
 import signal, sys, numpy, retrodict

@@ -1,5 +1,6 @@
 """One function for each of the command's tasks."""
 
+import errno
 import json
 import os
 import tempfile
@@ -10,7 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._command import run
+from ._command import RetrodictError, run
 from ._inputs import Data, Inputs, is_path
 from ._results import Comparison, Deblurred, Location, Reconstruction, Solution
 
@@ -20,7 +21,13 @@ Folder: TypeAlias = str | os.PathLike[str]
 @contextmanager
 def _inputs() -> Iterator[Inputs]:
     with tempfile.TemporaryDirectory(prefix="retrodict-") as folder:
-        yield Inputs(Path(folder))
+        try:
+            yield Inputs(Path(folder))
+        except OSError as error:
+            # NumPy reports a short write without a number.
+            if error.errno not in (None, errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            raise RetrodictError(f"cannot write the inputs to {Path(folder).parent}: {error}; set TMPDIR to a folder that has room") from error
 
 
 def _into_folder(task: str, arguments: Sequence[str], options: dict[str, Any], inputs: Inputs, out: Folder | None) -> tuple[dict[str, Any], Path]:

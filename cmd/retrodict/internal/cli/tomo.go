@@ -156,7 +156,9 @@ func (f *tomoFlags) run(cmd *cobra.Command, sinogram string) error {
 			shown.Add(sinogram, slice, to-from)
 			return cmp.Or(writeImage(slice.Image), writeDeviation(slice.Deviation))
 		})
-		if err = cmp.Or(err, scan.Digest()); err != nil {
+		if failed, ok := errors.AsType[failedWrite](err); ok {
+			return failed
+		} else if err = cmp.Or(err, scan.Digest()); err != nil {
 			return fmt.Errorf("%s: %w", sinogram, err)
 		}
 		shown.Warnings = append(shown.Warnings, warnings...)
