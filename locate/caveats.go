@@ -44,7 +44,7 @@ func (m *model) caveats(r *Result) (warnings []retrodict.Warning) {
 	if r.Unexplained != nil {
 		warn("unexplained_readings", "the fit misses %s by far: %s", english.Count(len(r.Unexplained), "reading"), named(r.Unexplained))
 	}
-	if slices.ContainsFunc(m.readings.kinds, func(k errormodel.Kind) bool { return k.Species != r.Species }) {
+	if slices.ContainsFunc(m.readings.Kinds, func(k errormodel.Kind) bool { return k.Species != r.Species }) {
 		warn("several_species", "all species help to place the source, each with an amount of its own; the amounts given are those of %s", r.Species)
 	}
 	return warnings

@@ -4,7 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/retrodict/retrodict/internal/errormodel/quasi"
+	"github.com/retrodict/retrodict/internal/kernel/vec"
 )
 
 // A hypothesis says which sources there are.
@@ -12,8 +13,9 @@ type hypothesis struct {
 	// sources is how many are sought, and known, unless nil, is another that stays as it is.
 	sources int
 	known   *source
-	// site, unless nil, holds the one source near one place.
-	site *point
+	// site, unless nil, holds the one source near one place, from which the winds' error may move it by siteDrift.
+	site      *point
+	siteDrift point
 }
 
 // A particle is one explanation of the readings. Its slices are shared between particles, and never written to.
@@ -36,80 +38,59 @@ type chain struct {
 	others []particle
 	clouds [mostSources]*cloud
 
-	// unit holds each source's signal per unit released, and total the modelled readings.
-	unit         [mostSources]signal
-	total        signal
-	fit          *fit
-	trialUnit    [mostSources]signal
-	trialTotal   signal
-	trialFit     *fit
-	knownSignal  signal
-	accumulator  accumulator
+	// shapes holds each source's signal, in any size, and total the modelled readings.
+	shapes, trialShapes [mostSources]shaped
+	total, trialTotal   []float32
+	fit, trialFit       *quasi.Fit
+	// knownSignal is that of the known source, or zeros.
+	knownSignal  []float32
+	tracer       tracer
 	stationGains []float64
 }
 
+// shaped is a signal with its sum.
+type shaped struct {
+	signal []float32
+	sum    float64
+}
+
 func (m *model) newChain(h hypothesis) *chain {
-	c := &chain{model: m, hypothesis: h, fit: m.readings.newFit(), trialFit: m.readings.newFit(),
-		accumulator: newAccumulator(m.readings.count())}
+	r := m.readings
+	c := &chain{model: m, hypothesis: h, fit: r.NewFit(), trialFit: r.NewFit(), tracer: m.newTracer(),
+		total: r.NewSignal(), trialTotal: r.NewSignal(), knownSignal: r.NewSignal()}
+	for k := range mostSources {
+		c.shapes[k].signal, c.trialShapes[k].signal = r.NewSignal(), r.NewSignal()
+	}
 	if h.known != nil {
-		var signal signal
 		known := []source{*h.known}
-		c.trace(&c.unit[0], &known[0], blend{})
-		c.combine(&signal, known, &c.unit[0])
-		c.knownSignal = signal
+		c.trace(&c.shapes[0], &known[0], blend{})
+		c.combine(c.knownSignal, known, &c.shapes[0])
 	}
 	return c
 }
 
-// trace finds a source's unit signal and its reach. It reports whether the source reaches a detection.
-func (c *chain) trace(dst *signal, s *source, weather blend) bool {
-	c.unitSignal(dst, &c.accumulator, s, weather)
-	reach, detected := 0.0, false
-	for k, row := range dst.rows {
-		reach, detected = reach+dst.values[k]*c.readings.weight[row], detected || c.readings.detected[row]
+// trace finds a source's signal and its reach. It reports whether the source reaches a detection.
+func (c *chain) trace(dst *shaped, s *source, weather blend) bool {
+	reach := c.tracer.unitSignal(dst.signal, s, weather)
+	if vec.Dot(dst.signal, c.detected) < negligible {
+		return false
 	}
-	if s.logReach = math.Log(reach); detected {
-		sharpen(dst, c.readings.weight, reach, math.Exp(s.sharpness))
-	}
-	return detected
+	s.logReach, dst.sum = math.Log(reach)-c.logUnit, c.tracer.pointShape(dst.signal, reach, s)
+	return true
 }
 
-// sharpen raises a signal to a power, and keeps its weighted sum.
-func sharpen(s *signal, weight []float64, sum, power float64) {
-	sharpened, perSum := 0.0, 1/sum
-	for k, row := range s.rows {
-		s.values[k] *= quickExp((power - 1) * quickLog(s.values[k]*weight[row]*perSum))
-		sharpened += s.values[k] * weight[row]
+// combine sets dst to the modelled readings of the known source and these.
+func (c *chain) combine(dst []float32, sources []source, shapes ...*shaped) {
+	copy(dst, c.knownSignal)
+	for k := range sources {
+		vec.Axpy(dst, float32(math.Exp(sources[k].strength)/shapes[k].sum), shapes[k].signal)
 	}
-	floats.Scale(sum/sharpened, s.values)
-}
-
-// combine sets dst to the modelled readings of the known sources and these.
-func (c *chain) combine(dst *signal, sources []source, units ...*signal) {
-	if len(sources) == 1 && len(c.knownSignal.rows) == 0 {
-		amount := math.Exp(sources[0].logAmount())
-		dst.rows, dst.values = append(dst.rows[:0], units[0].rows...), append(dst.values[:0], units[0].values...)
-		for k := range dst.values {
-			dst.values[k] *= amount
-		}
-		return
-	}
-	for k, row := range c.knownSignal.rows {
-		c.accumulator.add(row, c.knownSignal.values[k])
-	}
-	for which := range sources {
-		amount := math.Exp(sources[which].logAmount())
-		for k, row := range units[which].rows {
-			c.accumulator.add(row, amount*units[which].values[k])
-		}
-	}
-	c.accumulator.drain(dst)
 }
 
 // start puts the chain at a particle.
 func (c *chain) start(p particle) {
 	for k := range c.hypothesis.sources {
-		c.trace(&c.unit[k], &p.sources[k], p.weather)
+		c.trace(&c.shapes[k], &p.sources[k], p.weather)
 	}
 	c.settle(p)
 }
@@ -117,9 +98,9 @@ func (c *chain) start(p particle) {
 // settle is start for a particle whose sources are traced.
 func (c *chain) settle(p particle) {
 	c.particle = p
-	c.combine(&c.total, c.particle.sources[:c.hypothesis.sources], &c.unit[0], &c.unit[1])
-	c.fit.set(p.errors, p.baselines)
-	c.logLikelihood = c.fit.logLikelihood(&c.total)
+	c.combine(c.total, c.particle.sources[:c.hypothesis.sources], &c.shapes[0], &c.shapes[1])
+	c.fit.Set(p.errors, p.baselines)
+	c.logLikelihood = c.fit.LogLikelihood(c.total)
 }
 
 // drawParticle starts the chain at a draw from the prior, among the sources that reach a detection.
@@ -134,11 +115,11 @@ func (c *chain) drawParticle() (tries int, found bool) {
 		if p.sources[k] = c.drawSource(c.rng); c.site != nil {
 			p.sources[k].point = c.drawNearSite()
 		}
-		if c.trace(&c.unit[k], &p.sources[k], p.weather) {
+		if c.trace(&c.shapes[k], &p.sources[k], p.weather) {
 			k++
 		}
 	}
-	p.errors, p.baselines = drawAll(c.readings.errors, c.rng), drawAll(c.readings.baselines, c.rng)
+	p.errors, p.baselines = quasi.DrawAll(c.readings.Parameters, c.rng), quasi.DrawAll(c.readings.Baselines, c.rng)
 	c.settle(p)
 	return tries, true
 }
@@ -152,7 +133,8 @@ func (c *chain) drawBlend() blend {
 
 func (c *chain) drawNearSite() point {
 	for {
-		if p, ok := c.inside(point{c.site.column + displacement*c.rng.NormFloat64(), c.site.row + displacement*c.rng.NormFloat64()}); ok {
+		blur := displacement(c.siteDrift, withinCell, c.rng.Float64())
+		if p, ok := c.inside(point{c.site.column + blur.column*c.rng.NormFloat64(), c.site.row + blur.row*c.rng.NormFloat64()}); ok {
 			return p
 		}
 	}

@@ -3,26 +3,27 @@ package locate
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/retrodict/retrodict/internal/order"
 )
 
-// A shape is what a leap changes of a source with one pulse: column, row, middle, length and sharpness.
-type shape [5]float64
+// A shape is what a leap changes of a source with one pulse: column, row, middle and length.
+type shape [4]float64
 
 func (s *source) shape() shape {
-	return shape{s.column, s.row, s.pulses[0].middle, s.pulses[0].logLength, s.sharpness}
+	return shape{s.column, s.row, s.pulses[0].middle, s.pulses[0].logLength}
 }
 
 func (s *source) setShape(to shape) {
-	s.column, s.row, s.pulses[0].middle, s.pulses[0].logLength, s.sharpness = to[0], to[1], to[2], to[3], to[4]
+	s.column, s.row, s.pulses[0].middle, s.pulses[0].logLength = to[0], to[1], to[2], to[3]
 }
 
 // A cloud is a kernel estimate of a source's posterior. Proposals from it leap between modes, which short steps
 // never cross, and so give each its right weight.
 type cloud struct {
-	// centres are in units of the kernel's widths.
-	centres []shape
+	// centres holds each axis of them, in units of the kernel's widths.
+	centres [len(shape{})][]float32
 	widths  shape
 }
 
@@ -31,51 +32,41 @@ const kernelWidth = 0.2
 
 // newCloud returns nil if too few of the particles have one pulse, or they do not differ.
 func newCloud(particles []particle, k int) *cloud {
-	c := &cloud{}
+	var shapes []shape
 	for i := range particles {
 		if s := &particles[i].sources[k]; s.count == 1 {
-			c.centres = append(c.centres, s.shape())
+			shapes = append(shapes, s.shape())
 		}
 	}
-	values := make([]float64, len(c.centres))
+	c, values := &cloud{}, make([]float64, len(shapes))
 	for axis := 0; len(values) > 0 && axis < len(c.widths); axis++ {
 		for i := range values {
-			values[i] = c.centres[i][axis]
+			values[i] = shapes[i][axis]
 		}
 		c.widths[axis] = kernelWidth * (order.Quantile(values, 0.75) - order.Quantile(values, 0.25))
 		for i := range values {
-			c.centres[i][axis] /= c.widths[axis]
+			c.centres[axis] = append(c.centres[axis], float32(shapes[i][axis]/c.widths[axis]))
 		}
 	}
-	if min(c.widths[0], c.widths[1], c.widths[2], c.widths[3], c.widths[4]) <= 0 {
+	if slices.Min(c.widths[:]) <= 0 {
 		return nil
 	}
 	return c
 }
 
-// The kernel is Student's with three degrees of freedom, so that a chain far from every centre can still leap.
+// The kernel is Student's with four degrees of freedom, so that a chain far from every centre can still leap.
 
-func (c *cloud) draw(rng *rand.Rand) shape {
-	normal := rng.NormFloat64()
-	drawn, stretch := c.centres[rng.IntN(len(c.centres))], 1/math.Sqrt((normal*normal+2*rng.ExpFloat64())/3)
+func (c *cloud) draw(rng *rand.Rand) (drawn shape) {
+	centre, stretch := rng.IntN(len(c.centres[0])), math.Sqrt(2/(rng.ExpFloat64()+rng.ExpFloat64()))
 	for axis := range drawn {
-		drawn[axis] = (drawn[axis] + stretch*rng.NormFloat64()) * c.widths[axis]
+		drawn[axis] = (float64(c.centres[axis][centre]) + stretch*rng.NormFloat64()) * c.widths[axis]
 	}
 	return drawn
 }
 
-func (c *cloud) density(at shape) (sum float64) {
-	for axis := range at {
-		at[axis] /= c.widths[axis]
-	}
-	for i := range c.centres {
-		centre := &c.centres[i]
-		u, v, w, x, y := at[0]-centre[0], at[1]-centre[1], at[2]-centre[2], at[3]-centre[3], at[4]-centre[4]
-		t := 3 + u*u + v*v + w*w + x*x + y*y
-		t *= t
-		sum += 1 / (t * t)
-	}
-	return sum
+func (c *cloud) density(at shape) float64 {
+	on := func(axis int) float32 { return float32(at[axis] / c.widths[axis]) }
+	return kernels(c.centres[0], c.centres[1], c.centres[2], c.centres[3], on(0), on(1), on(2), on(3))
 }
 
 func (c *chain) leap(k int) {

@@ -114,7 +114,7 @@ func TestCellsWeighByTheirAreaRoundThePole(t *testing.T) {
 	if got, want := floats.Sum(r.Probability[16:]), cap(70)/cap(50); math.Abs(got-want) > 0.04 || r.BestY < 85 {
 		t.Errorf("north of 70° lies %g, want %g; the best latitude is %g", got, want, r.BestY)
 	}
-	s := &sensitivities{Grid: f.Grid, circles: true}
+	s, _, _ := newModel(t.Context(), f, &Options{})
 	if s.onEdge(f.Cells()-1) || s.onEdge(4) || !s.onEdge(1) {
 		t.Error("only the southern row is an edge")
 	}
@@ -173,6 +173,29 @@ func TestKindsAndSpecies(t *testing.T) {
 	}
 }
 
+// The likelihood works in single precision.
+func TestExtremeReadings(t *testing.T) {
+	for name, spoil := range map[string]func(r *dataset.Measurements, largest int){
+		"a huge fault": func(r *dataset.Measurements, largest int) { r.Value[largest] = 1e30 },
+		"a huge sigma": func(r *dataset.Measurements, largest int) { r.Sigma[largest] = 1e30 },
+		"a huge limit": func(r *dataset.Measurements, _ int) { r.Limit[slices.Index(r.Below, true)] = 1e30 },
+		"a tiny reading": func(r *dataset.Measurements, _ int) {
+			k := slices.Index(r.Below, true)
+			r.Value[k], r.Below[k] = 1e-60, false
+		},
+		"a full detector": func(r *dataset.Measurements, largest int) {
+			r.Limit[largest], r.Above[largest] = r.Value[largest]/2, true
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(0, 10).measure(1, 0, usual)
+			w.Readings.Sigma, w.Readings.Above = make([]float64, len(w.steps)), make([]bool, len(w.steps))
+			spoil(w.Readings, floats.MaxIdx(w.Readings.Value))
+			w.checkFinds(t, w.locate(t, nil).Source, usual)
+		})
+	}
+}
+
 func TestInvariantToThreadsAndUnits(t *testing.T) {
 	hurry(t)
 	w := newWorld(0, 10).measure(1, 0, usual)
@@ -210,6 +233,7 @@ func TestNothingToLocate(t *testing.T) {
 func TestBadInput(t *testing.T) {
 	for want, spoil := range map[string]func(*world, *Options){
 		"level":          func(_ *world, o *Options) { o.Level = 90 },
+		"wind error":     func(_ *world, o *Options) { o.WindError = 15 },
 		"no position":    func(_ *world, o *Options) { o.Sites = []Site{{"a", math.NaN(), 0}} },
 		"the limit is":   func(_ *world, o *Options) { o.Sites = make([]Site, MostSites+1) },
 		"71 readings":    func(w *world, _ *Options) { w.Runs = w.Runs[1:] },

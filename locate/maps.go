@@ -7,15 +7,14 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/retrodict/retrodict/internal/kernel/dense"
 )
 
-// displacement is the deviation, in cells, of an error in place that all fields share. A field is a mean over each cell,
-// and says nothing of what happens within one: this is the deviation of a point that is anywhere in it.
-var displacement = 1 / math.Sqrt(12)
-
-// probabilityMap spreads each draw over the cells, as a normal that is cut at the grid's edges.
+// probabilityMap spreads each draw over the cells by the errors in place that no reading shows, as a normal that is cut at the grid's edges.
 // Draws come in chains of the given length.
-func (s *sensitivities) probabilityMap(points []point, chainLength int) []float64 {
+func (m *model) probabilityMap(points []point, chainLength int) []float64 {
+	s, drifts := m.sensitivities, map[int]point{}
 	probability, deviations := make([]float64, s.Cells()), s.bandwidths(points, chainLength)
 	var across, along []float64
 	for first := 0; first < len(points); {
@@ -24,12 +23,21 @@ func (s *sensitivities) probabilityMap(points []point, chainLength int) []float6
 			copies++
 		}
 		var west, south int
-		west, across = spread(across[:0], p.column, deviations[first], len(s.X), s.circles)
-		south, along = spread(along[:0], p.row, deviations[first], len(s.Y), false)
+		cell := s.cellOf(p)
+		if _, known := drifts[cell]; !known {
+			drifts[cell] = m.drift(cell)
+		}
+		// Multiples of the golden ratio cover the range of the winds' error evenly.
+		blur := displacement(drifts[cell], deviations[first], math.Mod(float64(first)*math.Phi, 1))
+		west, across = spread(across[:0], p.column, blur.column, len(s.X), s.circles)
+		south, along = spread(along[:0], p.row, blur.row, len(s.Y), false)
 		for j, share := range along {
 			share *= float64(copies) / float64(len(points))
-			for i, part := range across {
-				probability[s.cellAt(west+i, south+j)] += share * part
+			// A row that circles the Earth goes on at its start.
+			for rest, column := across, s.cellAt(west, 0); len(rest) > 0; column = 0 {
+				count := min(len(rest), len(s.X)-column)
+				dense.Axpy(probability[s.cellAt(column, south+j):][:count], share, rest[:count])
+				rest = rest[count:]
 			}
 		}
 		first += copies
@@ -54,7 +62,7 @@ func (s *sensitivities) bandwidths(points []point, chainLength int) []float64 {
 		open = false
 		for i, p := range points {
 			if deviations[i] == 0 && (squares[squareOf(p)].chains >= enoughChains || 16*side > max(len(s.X), len(s.Y))) {
-				deviations[i] = displacement + float64(side-1)/2
+				deviations[i] = withinCell + float64(side-1)/2
 			}
 			open = open || deviations[i] == 0
 		}

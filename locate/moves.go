@@ -3,6 +3,8 @@ package locate
 import (
 	"math"
 	"slices"
+
+	"github.com/retrodict/retrodict/internal/errormodel/quasi"
 )
 
 // scale returns a step's length, from a thirtieth of the longest up to it, since no one length suits every posterior.
@@ -44,19 +46,19 @@ func (c *chain) try(k int, s source, logOdds float64, sameShape bool) {
 	if logOdds += c.logPrior(&s) - c.logPrior(old); math.IsInf(logOdds, -1) {
 		return
 	}
-	units := [mostSources]*signal{&c.unit[0], &c.unit[1]}
+	shapes := [mostSources]*shaped{&c.shapes[0], &c.shapes[1]}
 	if !sameShape {
-		if units[k] = &c.trialUnit[k]; !c.trace(units[k], &s, c.weather) {
+		if shapes[k] = &c.trialShapes[k]; !c.trace(shapes[k], &s, c.weather) {
 			return
 		}
 	}
 	sources := c.particle.sources
 	sources[k] = s
-	c.combine(&c.trialTotal, sources[:c.hypothesis.sources], units[:]...)
-	if logLikelihood := c.fit.logLikelihood(&c.trialTotal); c.accepts(logLikelihood, logOdds) {
+	c.combine(c.trialTotal, sources[:c.hypothesis.sources], shapes[:]...)
+	if logLikelihood := c.fit.LogLikelihood(c.trialTotal); c.accepts(logLikelihood, logOdds) {
 		*old, c.logLikelihood = s, logLikelihood
 		c.total, c.trialTotal = c.trialTotal, c.total
-		c.unit[k], *units[k] = *units[k], c.unit[k]
+		c.shapes[k], *shapes[k] = *shapes[k], c.shapes[k]
 	}
 }
 
@@ -74,7 +76,6 @@ func (c *chain) moveAlongOthers(k int) {
 		s.column += length * across
 		s.row += length * (to.row - from.row)
 	}
-	s.sharpness += length * (to.sharpness - from.sharpness)
 	if c.StepCount() > 1 {
 		for p := range s.count {
 			s.pulses[p].middle += length * (to.pulses[0].middle - from.pulses[0].middle)
@@ -84,7 +85,7 @@ func (c *chain) moveAlongOthers(k int) {
 	c.try(k, s, 0, false)
 }
 
-// movePlace changes the layer, the sharpness or the place.
+// movePlace changes the layer or the place.
 func (c *chain) movePlace(k int) {
 	s := c.particle.sources[k]
 	switch {
@@ -92,8 +93,6 @@ func (c *chain) movePlace(k int) {
 		if s.layer = c.drawLayer(c.rng); s.layer == c.particle.sources[k].layer {
 			return
 		}
-	case c.rng.IntN(4) == 0:
-		s.sharpness += c.scale(3*sharpnesses.width) * c.rng.NormFloat64()
 	case c.site != nil:
 		s.point = c.drawNearSite()
 	default:
@@ -147,14 +146,14 @@ func (c *chain) moveWeather() {
 		weather = blend{c.weather.member, math.Abs(math.Remainder(c.weather.position+c.scale(1)*c.rng.NormFloat64(), 2))}
 	}
 	for k := range c.hypothesis.sources {
-		if !c.trace(&c.trialUnit[k], &sources[k], weather) {
+		if !c.trace(&c.trialShapes[k], &sources[k], weather) {
 			return
 		}
 	}
-	c.combine(&c.trialTotal, sources[:c.hypothesis.sources], &c.trialUnit[0], &c.trialUnit[1])
-	if logLikelihood := c.fit.logLikelihood(&c.trialTotal); c.accepts(logLikelihood, 0) {
+	c.combine(c.trialTotal, sources[:c.hypothesis.sources], &c.trialShapes[0], &c.trialShapes[1])
+	if logLikelihood := c.fit.LogLikelihood(c.trialTotal); c.accepts(logLikelihood, 0) {
 		c.weather, c.particle.sources, c.logLikelihood = weather, sources, logLikelihood
-		c.unit, c.trialUnit, c.total, c.trialTotal = c.trialUnit, c.unit, c.trialTotal, c.total
+		c.shapes, c.trialShapes, c.total, c.trialTotal = c.trialShapes, c.shapes, c.trialTotal, c.total
 	}
 }
 
@@ -162,13 +161,13 @@ func (c *chain) moveWeather() {
 func (c *chain) moveErrors() {
 	a, b := c.pair()
 	errors, length, logOdds := slices.Clone(c.errors), math.Exp(c.rng.NormFloat64()/2-0.3), 0.0
-	first := parameterCount * c.rng.IntN(len(c.readings.kinds))
-	for i := first; i < first+parameterCount; i++ {
+	first := quasi.ParameterCount * c.rng.IntN(len(c.readings.Kinds))
+	for i := first; i < first+quasi.ParameterCount; i++ {
 		errors[i] += length * (a.errors[i] - b.errors[i])
-		logOdds += c.readings.errors[i].logDensity(errors[i]) - c.readings.errors[i].logDensity(c.errors[i])
+		logOdds += c.readings.Parameters[i].LogDensity(errors[i]) - c.readings.Parameters[i].LogDensity(c.errors[i])
 	}
-	c.trialFit.set(errors, c.baselines)
-	if logLikelihood := c.trialFit.logLikelihood(&c.total); c.accepts(logLikelihood, logOdds) {
+	c.trialFit.Set(errors, c.baselines)
+	if logLikelihood := c.trialFit.LogLikelihood(c.total); c.accepts(logLikelihood, logOdds) {
 		c.errors, c.logLikelihood = errors, logLikelihood
 		c.fit, c.trialFit = c.trialFit, c.fit
 	}
@@ -181,23 +180,26 @@ func (c *chain) moveBaselines() {
 	for station := range baselines {
 		baselines[station] += c.scale(3) * (a.baselines[station] - b.baselines[station])
 	}
-	c.trialFit.set(c.errors, baselines)
-	c.stationGains = append(c.stationGains[:0], make([]float64, len(baselines))...)
-	c.trialFit.addByBaseline(c.stationGains, 1, &c.total)
-	c.fit.addByBaseline(c.stationGains, -1, &c.total)
-	for station, gain := range c.stationGains {
-		logOdds := c.readings.baselines[station].logDensity(baselines[station]) - c.readings.baselines[station].logDensity(c.baselines[station])
-		if c.accepts(c.logLikelihood+gain, logOdds) {
-			c.logLikelihood += gain
+	gains := append(c.stationGains[:0], make([]float64, len(baselines))...)
+	c.stationGains = gains
+	c.trialFit.Set(c.errors, baselines)
+	c.trialFit.LogLikelihood(c.total)
+	c.trialFit.AddByBaseline(gains, 1)
+	c.fit.LogLikelihood(c.total)
+	c.fit.AddByBaseline(gains, -1)
+	expected := 0.0
+	for station, gain := range gains {
+		prior := c.readings.Baselines[station]
+		if c.accepts(c.logLikelihood+gain, prior.LogDensity(baselines[station])-prior.LogDensity(c.baselines[station])) {
+			expected += gain
 		} else {
 			baselines[station] = c.baselines[station]
 		}
 	}
-	for k, class := range c.readings.classes {
-		if baselines[class.baseline] != c.baselines[class.baseline] {
-			c.fit.empty += c.readings.sizes[k] * (c.trialFit.terms[k].empty - c.fit.terms[k].empty)
-			c.fit.terms[k] = c.trialFit.terms[k]
-		}
+	// The errors that stations share have the last word.
+	c.trialFit.Set(c.errors, baselines)
+	if logLikelihood := c.trialFit.LogLikelihood(c.total); c.accepts(logLikelihood-expected, 0) {
+		c.baselines, c.logLikelihood = baselines, logLikelihood
+		c.fit, c.trialFit = c.trialFit, c.fit
 	}
-	c.baselines = baselines
 }

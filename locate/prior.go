@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/retrodict/retrodict/transport"
+	"github.com/retrodict/retrodict/internal/errormodel/quasi"
 )
 
 const (
@@ -16,13 +16,9 @@ const (
 	repeatOdds = 0.25
 	// shortestPulse is in steps. A shorter one would look the same.
 	shortestPulse = 0.5
-	// strengthDeviation leaves the modelled readings free to be a hundredth of the measured ones, or a hundredfold.
-	strengthDeviation = 2.3
 )
 
-// sharpnesses lets the real plume be wider than the modelled one or, more often, narrower: a field is a mean over a cell,
-// and a source is a point. A plume that is only narrower would otherwise pass for one from further downwind.
-var sharpnesses = belief{0.15, 0.3}
+var strengths = quasi.Prior{Width: quasi.AmountDeviation}
 
 // A pulse is a release at an even rate. Its times are in steps from the start of the runs.
 type pulse struct {
@@ -49,8 +45,6 @@ type source struct {
 	// strength is the logarithm of the sum of its modelled readings over that of the measured ones. A source that
 	// is moved keeps its strength and not its amount, so it goes on fitting the readings' size.
 	strength float64
-	// sharpness is the logarithm of the power that its modelled readings are raised to, with their sum kept.
-	sharpness float64
 	// logReach is the strength that one unit released would have. It follows from the rest.
 	logReach float64
 }
@@ -87,21 +81,21 @@ type places struct {
 	firstStep int
 }
 
-func newPlaces(s *sensitivities, r *readings) places {
+func newPlaces(s *sensitivities, r *quasi.Readings) places {
 	p := places{logArea: make([]float64, s.Cells()), regard: make([]float64, s.Cells()), firstStep: s.StepCount() - 1}
-	countedIn := slices.Repeat([]int{-1}, r.count())
+	countedIn := slices.Repeat([]int{-1}, len(r.Order))
 	for cell := range p.regard {
 		reached := 0
-		s.eachEntry(cell, func(entries []transport.Entry) {
+		s.eachEntry(cell, func(entries []entry) {
 			for _, e := range entries {
-				if r.detected[e.Reading] && e.Value > 0 {
-					if p.firstStep = min(p.firstStep, int(e.Step)); countedIn[e.Reading] != cell {
-						countedIn[e.Reading], reached = cell, reached+1
+				if r.Detected[e.reading] {
+					if p.firstStep = min(p.firstStep, int(e.step)); countedIn[e.reading] != cell {
+						countedIn[e.reading], reached = cell, reached+1
 					}
 				}
 			}
 		})
-		p.regard[cell] = float64(reached) / float64(r.detections)
+		p.regard[cell] = float64(reached) / float64(r.Detections)
 	}
 	var inside, all float64
 	for cell := range p.regard {
@@ -122,7 +116,8 @@ func newPlaces(s *sensitivities, r *readings) places {
 
 func (m *model) drawPoint(rng *rand.Rand) point {
 	cell := m.places.cells[sort.SearchFloat64s(m.places.upTo, rng.Float64()*m.places.upTo[len(m.places.upTo)-1])]
-	return point{float64(cell%len(m.X)) + rng.Float64() - 0.5, float64(cell/len(m.X)) + rng.Float64() - 0.5}
+	centre := m.centreOf(cell)
+	return point{centre.column + rng.Float64() - 0.5, centre.row + rng.Float64() - 0.5}
 }
 
 // drawLayer puts half of all sources at the ground, and the other half in any layer.
@@ -141,8 +136,7 @@ func (m *model) drawPulse(rng *rand.Rand) pulse {
 }
 
 func (m *model) drawSource(rng *rand.Rand) source {
-	s := source{point: m.drawPoint(rng), layer: m.drawLayer(rng), count: 1,
-		strength: strengthDeviation * rng.NormFloat64(), sharpness: sharpnesses.draw(rng)}
+	s := source{point: m.drawPoint(rng), layer: m.drawLayer(rng), count: 1, strength: strengths.Draw(rng)}
 	for m.StepCount() > 1 && rng.Float64() < repeatOdds {
 		s.count = s.count%mostPulses + 1
 	}
@@ -152,7 +146,7 @@ func (m *model) drawSource(rng *rand.Rand) source {
 	return s
 }
 
-// logPrior is the density of a source's place, strength, sharpness and times, up to a constant. It leaves out the layer, and the
+// logPrior is the density of a source's place, strength and times, up to a constant. It leaves out the layer, and the
 // number and sizes of the pulses, which are always proposed from their own prior.
 func (m *model) logPrior(s *source) float64 {
 	shortest, longest := m.logLengths()
@@ -161,5 +155,5 @@ func (m *model) logPrior(s *source) float64 {
 			return math.Inf(-1)
 		}
 	}
-	return m.places.logArea[m.cellOf(s.point)] + belief{0, strengthDeviation}.logDensity(s.strength) + sharpnesses.logDensity(s.sharpness)
+	return m.places.logArea[m.cellOf(s.point)] + strengths.LogDensity(s.strength)
 }

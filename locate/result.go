@@ -41,8 +41,8 @@ type Result struct {
 	// Unreached lists the detections that nothing in the region can reach, and Unexplained the other readings that lie far from their fit.
 	Unreached, Unexplained []int
 
-	// Independence is what a reading counts for, given the errors that it shares with others: 1 if it shared none.
-	Independence float64
+	// SharedError is the part of the errors' variance that nearby readings share, and WindError the trajectories' error that was allowed for.
+	SharedError, WindError float64
 	// OneOverNone and TwoOverOne are the natural logarithms of the Bayes factors between those numbers of sources.
 	OneOverNone, TwoOverOne float64
 	Warnings                []retrodict.Warning

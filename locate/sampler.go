@@ -12,9 +12,9 @@ import (
 // effort is the size of a population: so many chains, each of which keeps the particles of so many sweeps.
 type effort struct{ chains, sweeps int }
 
-// A stage is a sample of the posterior under the likelihood raised to a power.
+// A stage is a sample of the posterior under the likelihood raised to the power that it has reached.
 type stage struct {
-	power       float64
+	reached     float64
 	particles   []particle
 	logEvidence float64
 }
@@ -27,13 +27,14 @@ type sampler struct {
 	effort
 	rng     *rand.Rand
 	workers []*chain
-	stages  []stage
+	// stage is the latest. It has no particles if no source was found that reaches a detection.
+	stage
 	// logReaching is the logarithm of the prior probability that a single source reaches a detection. The evidence takes that as given.
 	logReaching float64
 }
 
 func (m *model) newSampler(h hypothesis, e effort, seed, stream uint64) *sampler {
-	return &sampler{model: m, hypothesis: h, effort: e, rng: rand.New(rand.NewPCG(seed, stream)), workers: make([]*chain, parallel.Workers())}
+	return &sampler{stage: stage{logEvidence: math.Inf(-1)}, model: m, hypothesis: h, effort: e, rng: rand.New(rand.NewPCG(seed, stream)), workers: make([]*chain, parallel.Workers())}
 }
 
 // each runs so many tasks, each with random numbers of its own whichever thread takes it.
@@ -52,7 +53,7 @@ func (s *sampler) each(ctx context.Context, tasks int, task func(c *chain, i int
 	return ctx.Err()
 }
 
-// begin draws the first stage from the prior. It leaves none if no source was found that reaches a detection.
+// begin draws the first stage from the prior.
 func (s *sampler) begin(ctx context.Context) error {
 	drawn, tries := make([][]particle, s.chains), make([]int, s.chains)
 	err := s.each(ctx, s.chains, func(c *chain, i int) {
@@ -67,7 +68,7 @@ func (s *sampler) begin(ctx context.Context) error {
 		for _, tried := range tries {
 			all += tried
 		}
-		s.stages, s.logReaching = []stage{{particles: particles}}, math.Log(float64(len(particles))/float64(all))
+		s.stage, s.logReaching = stage{particles: particles}, math.Log(float64(len(particles))/float64(all))
 	}
 	return err
 }
@@ -89,7 +90,7 @@ func normalise(logWeights []float64) (weights []float64, logMean float64) {
 func (st *stage) reweigh(power float64) (weights []float64, logEvidence float64) {
 	logWeights := make([]float64, len(st.particles))
 	for i := range st.particles {
-		logWeights[i] = (power - st.power) * st.particles[i].logLikelihood
+		logWeights[i] = (power - st.reached) * st.particles[i].logLikelihood
 	}
 	weights, logMean := normalise(logWeights)
 	return weights, st.logEvidence + logMean
@@ -97,7 +98,7 @@ func (st *stage) reweigh(power float64) (weights []float64, logEvidence float64)
 
 // nextPower returns the highest power, up to a goal, whose weights leave two in five particles effective.
 func (st *stage) nextPower(goal float64) float64 {
-	for power := goal; ; power = st.power + 0.7*(power-st.power) {
+	for power := goal; ; power = st.reached + 0.7*(power-st.reached) {
 		weights, _ := st.reweigh(power)
 		squares := 0.0
 		for _, w := range weights {
@@ -125,10 +126,10 @@ func (s *sampler) resample(particles []particle, weights []float64, count int) [
 // proposers is the number of particles that proposals are made from.
 const proposers = 192
 
-// advance makes the stage at a power from an earlier one.
-func (s *sampler) advance(ctx context.Context, from *stage, power float64, e effort) (stage, error) {
-	weights, logEvidence := from.reweigh(power)
-	chosen := append(s.resample(from.particles, weights, e.chains), s.resample(from.particles, weights, proposers)...)
+// advance goes on to the stage at a power.
+func (s *sampler) advance(ctx context.Context, power float64, e effort) error {
+	weights, logEvidence := s.reweigh(power)
+	chosen := append(s.resample(s.particles, weights, e.chains), s.resample(s.particles, weights, proposers)...)
 	if s.sources == 2 {
 		s.orderSources(chosen)
 	}
@@ -137,63 +138,35 @@ func (s *sampler) advance(ctx context.Context, from *stage, power float64, e eff
 	for k := 0; k < s.sources && s.site == nil; k++ {
 		clouds[k] = newCloud(others, k)
 	}
-	next := stage{power, make([]particle, e.chains*e.sweeps), logEvidence}
-	return next, s.each(ctx, e.chains, func(c *chain, i int) {
+	s.stage = stage{power, make([]particle, e.chains*e.sweeps), logEvidence}
+	return s.each(ctx, e.chains, func(c *chain, i int) {
 		c.power, c.others, c.clouds = power, others, clouds
 		c.start(starts[i])
 		for sweep := 0; sweep < e.sweeps && ctx.Err() == nil; sweep++ {
 			c.sweep()
-			next.particles[i*e.sweeps+sweep] = c.particle
+			s.particles[i*e.sweeps+sweep] = c.particle
 		}
 	})
 }
 
-// raise adds stages up to a power.
-func (s *sampler) raise(ctx context.Context, goal float64) error {
-	if s.stages == nil {
-		if err := s.begin(ctx); err != nil || s.stages == nil {
-			return err
-		}
+// raise goes from the prior to the posterior.
+func (s *sampler) raise(ctx context.Context) error {
+	err := s.begin(ctx)
+	for err == nil && s.particles != nil && s.reached < s.power {
+		err = s.advance(ctx, s.nextPower(s.power), s.effort)
 	}
-	for last := s.last(); last.power < goal; last = s.last() {
-		next, err := s.advance(ctx, last, last.nextPower(goal), s.effort)
-		if err != nil {
-			return err
-		}
-		s.stages = append(s.stages, next)
-	}
-	return nil
-}
-
-func (s *sampler) last() *stage { return &s.stages[len(s.stages)-1] }
-
-// below returns the last stage at or under a power.
-func (s *sampler) below(power float64) *stage {
-	k := len(s.stages) - 1
-	for s.stages[k].power > power {
-		k--
-	}
-	return &s.stages[k]
-}
-
-// logEvidence returns the evidence at a power that has been reached.
-func (s *sampler) logEvidence(power float64) float64 {
-	if s.stages == nil {
-		return math.Inf(-1)
-	}
-	_, logEvidence := s.below(power).reweigh(power)
-	return logEvidence
+	return err
 }
 
 // finalSweeps is the length of the chains that results are made from.
-const finalSweeps = 32
+const finalSweeps = 24
 
-// finish returns a long sample at a power that has been reached. A posterior that is spread over many cells gets more chains.
-func (s *sampler) finish(ctx context.Context, power float64, chains int) (stage, error) {
-	from, visited := s.below(power), map[int]bool{}
-	weights, _ := from.reweigh(power)
-	for _, p := range s.resample(from.particles, weights, len(weights)) {
-		visited[s.cellOf(p.sources[0].point)] = true
+// finish returns a long sample of the posterior. One that is spread over many cells gets more chains.
+func (s *sampler) finish(ctx context.Context, chains int) ([]particle, error) {
+	visited := map[int]bool{}
+	for i := range s.particles {
+		visited[s.cellOf(s.particles[i].sources[0].point)] = true
 	}
-	return s.advance(ctx, from, power, effort{max(chains, 4*len(visited)), finalSweeps})
+	err := s.advance(ctx, s.power, effort{max(chains, len(visited)), finalSweeps})
+	return s.particles, err
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"math"
 	"slices"
-	"sort"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/spatial/r3"
 
 	"github.com/retrodict/retrodict/internal/parallel"
 	"github.com/retrodict/retrodict/transport"
@@ -14,80 +16,57 @@ import (
 type sensitivities struct {
 	transport.Grid
 	circles bool
-	// members holds the matrices of each member of the ensemble and each layer. A cell's entries are ordered by step.
-	members [][]*transport.CellMatrices
-	// peaks holds the cell in which each reading's field is largest, which stands in for a station that has no name.
-	peaks []int
+	// members holds the layers of each member of the ensemble.
+	members [][]layer
+	// logUnit is the logarithm of the amount that their entries are for, which makes the largest of them 1.
+	logUnit float64
+	// peaks holds where each reading's field is largest, which is where and when it was taken.
+	peaks []peak
 }
 
-func arrange(ctx context.Context, fields *transport.Fields, rows []int) (*sensitivities, error) {
-	s := &sensitivities{Grid: fields.Grid, circles: fields.Circles(), members: make([][]*transport.CellMatrices, fields.Members())}
-	for member := range s.members {
-		all, used := fields.Member(member), make([]transport.Field, len(rows))
-		for i, row := range rows {
-			used[i] = all[row]
-		}
-		if member == 0 && fields.Readings.Station == nil {
-			s.peaks = peaksOf(used)
-		}
-		s.members[member] = make([]*transport.CellMatrices, s.Layers())
-		parallel.For(s.Layers(), func(_, layer int) {
-			if ctx.Err() == nil {
-				s.members[member][layer] = s.ByCell(used, layer)
-				s.orderBySteps(s.members[member][layer])
+type peak struct {
+	place r3.Vec
+	step  int
+}
+
+// arrange takes the fields of the given rows, and a weight for each.
+func arrange(ctx context.Context, fields *transport.Fields, rows []int, weights []float64) (*sensitivities, error) {
+	s := &sensitivities{Grid: fields.Grid, circles: fields.Circles(), members: make([][]layer, fields.Members()), peaks: make([]peak, len(rows))}
+	largest := make([]float64, len(rows))
+	parallel.For(len(rows), func(_, i int) {
+		var most float32
+		var cell int32
+		for _, field := range fields.Runs[rows[i]] {
+			for _, plane := range field {
+				for k, value := range plane.Values {
+					if value > most {
+						most, cell, s.peaks[i].step = value, plane.Cells[k], plane.Step
+					}
+				}
 			}
-		})
+		}
+		largest[i], s.peaks[i].place = weights[i]*float64(most), s.inSpace(s.centreOf(int(cell)))
+	})
+	s.logUnit = -math.Log(slices.Max(largest))
+	weights = floats.ScaleTo(make([]float64, len(rows)), 1/slices.Max(largest), weights)
+	for member := range s.members {
+		planes, all := make([][]readingPlane, s.Layers()), fields.Member(member)
+		for i, row := range rows {
+			for _, plane := range all[row] {
+				planes[plane.Layer] = append(planes[plane.Layer], readingPlane{plane, int32(i)})
+			}
+		}
+		s.members[member] = make([]layer, s.Layers())
+		parallel.For(s.Layers(), func(_, k int) { s.members[member][k] = newLayer(ctx, s.Cells(), planes[k], weights) })
 	}
 	return s, ctx.Err()
 }
 
-func peaksOf(fields []transport.Field) []int {
-	peaks := make([]int, len(fields))
-	for i, field := range fields {
-		var largest float32
-		for _, plane := range field {
-			for k, value := range plane.Values {
-				if value > largest {
-					largest, peaks[i] = value, int(plane.Cells[k])
-				}
-			}
-		}
-	}
-	return peaks
-}
-
 // eachEntry passes on a cell's entries, for each member and layer.
-func (s *sensitivities) eachEntry(cell int, use func([]transport.Entry)) {
+func (s *sensitivities) eachEntry(cell int, use func([]entry)) {
 	for _, layers := range s.members {
-		for _, matrices := range layers {
-			use(matrices.At(cell))
-		}
-	}
-}
-
-// orderBySteps sorts each cell's entries in place, by counting.
-func (s *sensitivities) orderBySteps(matrices *transport.CellMatrices) {
-	if s.StepCount() == 1 {
-		return
-	}
-	next := make([]int, s.StepCount()+1)
-	var copied []transport.Entry
-	for cell := range s.Cells() {
-		entries := matrices.At(cell)
-		if len(entries) < 2 {
-			continue
-		}
-		clear(next)
-		for _, e := range entries {
-			next[e.Step+1]++
-		}
-		for step := 1; step < len(next); step++ {
-			next[step] += next[step-1]
-		}
-		copied = append(copied[:0], entries...)
-		for _, e := range copied {
-			entries[next[e.Step]] = e
-			next[e.Step]++
+		for k := range layers {
+			use(layers[k].at(cell).entries)
 		}
 	}
 }
@@ -116,6 +95,10 @@ func (s *sensitivities) cellOf(p point) int {
 	return s.cellAt(int(math.Floor(p.column+0.5)), int(math.Floor(p.row+0.5)))
 }
 
+func (s *sensitivities) centreOf(cell int) point {
+	return point{float64(cell % len(s.X)), float64(cell / len(s.X))}
+}
+
 // pointAt returns the point of a position on the grid.
 func (s *sensitivities) pointAt(x, y float64) (p point, onGrid bool) {
 	cell, onGrid := s.Find(x, y)
@@ -128,109 +111,35 @@ func (s *sensitivities) pointAt(x, y float64) (p point, onGrid bool) {
 	if !s.Metres {
 		across = math.Remainder(across, 360)
 	}
-	const withinCell = 0.499
-	offset := func(share float64) float64 { return min(max(share, -withinCell), withinCell) }
+	const edge = 0.499
+	offset := func(share float64) float64 { return min(max(share, -edge), edge) }
 	return point{float64(cell%len(s.X)) + offset(across/(east-west)), float64(cell/len(s.X)) + offset((y-centreY)/(north-south))}, true
 }
 
-// A signal holds modelled readings, of which most are 0.
-type signal struct {
-	rows   []int32
-	values []float64
-}
-
-func (s *signal) reset() { s.rows, s.values = s.rows[:0], s.values[:0] }
-
-// An accumulator adds up signals. It is all 0 between uses.
-type accumulator struct {
-	sums []float64
-	// fresh is 1 for the rows that are not among touched[:count]. Counting with it saves a branch that nothing could predict.
-	fresh   []uint8
-	touched []int32
-	count   int
-}
-
-func newAccumulator(readings int) accumulator {
-	return accumulator{sums: make([]float64, readings), fresh: slices.Repeat([]uint8{1}, readings), touched: make([]int32, readings+1)}
-}
-
-func (a *accumulator) add(row int32, value float64) {
-	a.touched[a.count] = row
-	a.count += int(a.fresh[row])
-	a.fresh[row] = 0
-	a.sums[row] += value
-}
-
-// addStep adds a multiple of the leading entries that share a step, and returns the others.
-func (a *accumulator) addStep(entries []transport.Entry, times float64) []transport.Entry {
-	sums, fresh, touched, count := a.sums, a.fresh, a.touched, a.count
-	step, k := entries[0].Step, 0
-	for ; k < len(entries) && entries[k].Step == step; k++ {
-		row := entries[k].Reading
-		touched[count] = row
-		count += int(fresh[row])
-		fresh[row] = 0
-		sums[row] += times * float64(entries[k].Value)
-	}
-	a.count = count
-	return entries[k:]
-}
-
-// drain moves the sums into dst, but for those that are not above 0.
-func (a *accumulator) drain(dst *signal) {
-	dst.reset()
-	for _, row := range a.touched[:a.count] {
-		if a.sums[row] > 0 {
-			dst.rows, dst.values = append(dst.rows, row), append(dst.values, a.sums[row])
-		}
-		a.sums[row], a.fresh[row] = 0, 1
-	}
-	a.count = 0
-}
-
-// addPulse adds the readings of an amount that is released evenly over a pulse, between the four cells around a point.
-func (s *sensitivities) addPulse(a *accumulator, matrices *transport.CellMatrices, at point, p pulse, amount float64) {
-	from, to := p.within(s.StepCount())
-	first, last, rate := int32(from), int32(math.Ceil(to))-1, amount/(to-from)
+// corners returns the four cells around a point, and their bilinear weights.
+func (s *sensitivities) corners(at point) (cells [4]int, weights [4]float32) {
 	column, row := math.Floor(at.column), math.Floor(at.row)
-	east, north := at.column-column, at.row-row
-	for corner, weight := range [4]float64{(1 - east) * (1 - north), east * (1 - north), (1 - east) * north, east * north} {
-		entries := matrices.At(s.cellAt(int(column)+corner&1, int(row)+corner>>1))
-		entries = entries[sort.Search(len(entries), func(k int) bool { return entries[k].Step >= first }):]
-		for len(entries) > 0 && entries[0].Step <= last {
-			step := float64(entries[0].Step)
-			entries = a.addStep(entries, weight*rate*(min(to, step+1)-max(from, step)))
-		}
+	for corner := range cells {
+		cells[corner] = s.cellAt(int(column)+corner&1, int(row)+corner>>1)
 	}
+	east, north := float32(at.column-column), float32(at.row-row)
+	return cells, [4]float32{(1 - east) * (1 - north), east * (1 - north), (1 - east) * north, east * north}
 }
 
 // seenPart returns the part of a pulse from the first to the last step in which any reading sees the source.
 func (s *sensitivities) seenPart(from *source, p pulse) (start, end float64) {
 	start, end = p.within(s.StepCount())
-	earliest, latest := end, start
-	for corner := range 4 {
+	first, last := int32(start), int32(math.Ceil(end))-1
+	earliest, latest := last+1, first-1
+	cells, _ := s.corners(from.point)
+	for _, cell := range cells {
 		for _, layers := range s.members {
-			entries := layers[from.layer].At(s.cellAt(int(math.Floor(from.column))+corner&1, int(math.Floor(from.row))+corner>>1))
-			before := func(step float64) int {
-				return sort.Search(len(entries), func(k int) bool { return float64(entries[k].Step) >= step })
-			}
-			if entries = entries[before(math.Floor(start)):before(end)]; len(entries) > 0 {
-				earliest, latest = min(earliest, float64(entries[0].Step)), max(latest, float64(entries[len(entries)-1].Step+1))
+			if entries := layers[from.layer].at(cell).during(first, last); len(entries) > 0 {
+				earliest, latest = min(earliest, entries[0].step), max(latest, entries[len(entries)-1].step)
 			}
 		}
 	}
-	return max(start, earliest), min(end, latest)
-}
-
-// unitSignal sets dst to the readings of one unit released by a source.
-func (s *sensitivities) unitSignal(dst *signal, a *accumulator, from *source, weather blend) {
-	shares := from.shares()
-	for member, layers := range s.members {
-		for k, p := range from.pulses[:from.count] {
-			s.addPulse(a, layers[from.layer], from.point, p, shares[k]*weather.weight(member, len(s.members)))
-		}
-	}
-	a.drain(dst)
+	return max(start, float64(earliest)), min(end, float64(latest+1))
 }
 
 // A blend is the true transport, taken to lie between the ensemble's mean and one of its members.

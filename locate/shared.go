@@ -1,77 +1,60 @@
 package locate
 
 import (
-	"math"
-	"slices"
+	"context"
+
+	"gonum.org/v1/gonum/spatial/r3"
+
+	"github.com/retrodict/retrodict/internal/errormodel/quasi"
+	"github.com/retrodict/retrodict/internal/nearest"
 )
 
-// hiddenError is the variance of the transport error over what the residuals show of it. The rest looks like a source
-// somewhere else, so no fit can reveal it.
-const hiddenError = 1.4
+// mostIndependent is what any number of detections are worth, since more of them do not make the transport model right.
+const mostIndependent = 40
 
-// neighbourhoods returns ways to group readings that may share an error: those of one place, and runs of them in time.
-func (m *model) neighbourhoods() (groupings [][]int) {
-	r := m.readings
-	type place struct {
-		cell int
-		name string
-	}
-	var members [][]int
-	numbers, byPlace := map[place]int{}, make([]int, r.count())
-	for i := range byPlace {
-		var at place
-		onGrid := false
-		if !m.Metres && r.Lon != nil && r.Lat != nil {
-			at.cell, onGrid = m.Find(r.Lon[i], r.Lat[i])
-		}
-		if !onGrid && r.Station != nil {
-			at = place{-1, r.Station[i]}
-		} else if !onGrid {
-			at.cell = m.peaks[i]
-		}
-		if _, known := numbers[at]; !known {
-			numbers[at], members = len(members), append(members, nil)
-		}
-		byPlace[i], members[numbers[at]] = numbers[at], append(members[numbers[at]], i)
-	}
-	// With few places, the fitted amount takes up what all of a place's readings share. Runs of √n of them still show it.
-	byRun, runs := make([]int, r.count()), 0
-	for _, rows := range members {
-		if r.Start != nil {
-			slices.SortStableFunc(rows, func(i, j int) int { return r.Start[i].Compare(r.Start[j]) })
-		}
-		for run := range slices.Chunk(rows, int(math.Ceil(math.Sqrt(float64(len(rows)))))) {
-			for _, i := range run {
-				byRun[i] = runs
-			}
-			runs++
-		}
-	}
-	return [][]int{byPlace, byRun}
+// likelihoodPower gives the coarsened posterior of Miller and Dunson (2019).
+func likelihoodPower(detections int) float64 {
+	return mostIndependent / (mostIndependent + float64(detections))
 }
 
-// power returns what the likelihood is raised to, since it takes the readings as independent and they are not.
-// The design effect behind it is the variance of the readings' summed scores, by groups, over that by single readings.
-func (s *sampler) power() float64 {
-	const tried = 32
-	c, particles, groupings := s.newChain(s.hypothesis), s.last().particles, s.neighbourhoods()
-	alone, together, sums := 0.0, make([]float64, len(groupings)), make([]float64, s.readings.count())
-	for n := range tried {
+// learnSharedErrors finds how the errors are correlated, from what even two sources leave unexplained.
+// A source that was left out would look like a shared error.
+func (m *model) learnSharedErrors(ctx context.Context) error {
+	const tried = 16
+	s := m.newSampler(hypothesis{sources: mostSources}, effort{16, 4}, 0, streamOfErrors)
+	if err := s.raise(ctx); err != nil || s.particles == nil {
+		return err
+	}
+	c, particles := m.newChain(s.hypothesis), s.particles
+	draws := make([]quasi.Misfit, tried)
+	for n := range draws {
 		c.start(particles[n*len(particles)/tried])
-		for g, groupOf := range groupings {
-			clear(sums)
-			for k, row := range c.total.rows {
-				score := c.fit.score(row, c.total.values[k])
-				sums[groupOf[row]] += score
-				alone += score * score / float64(len(groupings))
+		draws[n] = c.fit.Misfit(c.total)
+	}
+	m.readings.Correlate(m.network(), draws)
+	return nil
+}
+
+// network returns the readings' places and times. Where the table lacks them, the fields' peaks stand in, averaged over each station.
+func (m *model) network() []nearest.Point {
+	d := new(m.given.Details.Select(m.readings.Order))
+	sums, counts := map[string]r3.Vec{}, map[string]float64{}
+	for i, name := range d.Station {
+		sums[name], counts[name] = r3.Add(sums[name], m.peaks[i].place), counts[name]+1
+	}
+	points, located, timed := make([]nearest.Point, len(m.peaks)), nearest.Located(*d) && !m.Metres, nearest.Timed(*d)
+	for i := range points {
+		p := &points[i]
+		if *p = nearest.Place(d, i); !located {
+			at := m.peaks[i].place
+			if d.Station != nil {
+				at = r3.Scale(1/counts[d.Station[i]], sums[d.Station[i]])
 			}
-			for _, sum := range sums {
-				together[g] += sum * sum
-			}
+			p[0], p[1], p[2] = at.X, at.Y, at.Z
+		}
+		if !timed {
+			p[nearest.Time] = float64(m.peaks[i].step)
 		}
 	}
-	if most := slices.Max(together); most > alone {
-		return alone / most / hiddenError
-	}
-	return 1 / hiddenError
+	return points
 }

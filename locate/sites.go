@@ -3,10 +3,12 @@ package locate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/retrodict/retrodict"
+	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/internal/english"
 	"github.com/retrodict/retrodict/release"
 )
@@ -32,7 +34,7 @@ func (m *model) rankSites(ctx context.Context, r *Result, found *explanation, o 
 		if found.sources == 2 {
 			h.known = &likeliest.sources[1-k]
 		}
-		logOdds, totals, err := m.weighSites(ctx, h, points, found.power, o)
+		logOdds, totals, err := m.weighSites(ctx, h, points, o)
 		if err != nil {
 			return err
 		}
@@ -58,14 +60,14 @@ func (m *model) rankSites(ctx context.Context, r *Result, found *explanation, o 
 const ruledOut = 12
 
 // weighSites returns the posterior odds of each site and then of anywhere, and the total of each site that reaches a detection.
-func (m *model) weighSites(ctx context.Context, h hypothesis, points []point, power float64, o *Options) (logOdds []float64, totals []*release.Interval, err error) {
+func (m *model) weighSites(ctx context.Context, h hypothesis, points []point, o *Options) (logOdds []float64, totals []*release.Interval, err error) {
 	anywhere := m.newSampler(h, m.effort(), o.Seed, 1)
-	if err := anywhere.raise(ctx, power); err != nil {
+	if err := anywhere.raise(ctx); err != nil {
 		return nil, nil, err
 	}
-	logAnywhere := anywhere.logEvidence(power) + anywhere.logReaching + math.Log(m.places.share)
+	logAnywhere := anywhere.logEvidence + anywhere.logReaching + math.Log(m.places.share)
 	for i := range points {
-		h.site = &points[i]
+		h.site, h.siteDrift = &points[i], m.drift(m.cellOf(points[i]))
 		logOdds, totals = append(logOdds, math.Inf(-1)), append(totals, nil)
 		if math.IsInf(m.places.logArea[m.cellOf(points[i])], -1) {
 			continue
@@ -73,17 +75,36 @@ func (m *model) weighSites(ctx context.Context, h hypothesis, points []point, po
 		// A rough look rules most sites out.
 		for _, e := range []effort{{16, 4}, m.effort()} {
 			s := m.newSampler(h, e, o.Seed, streamOfSites+uint64(i))
-			if err := s.raise(ctx, power); err != nil {
+			if err := s.raise(ctx); err != nil {
 				return nil, nil, err
-			} else if s.stages == nil {
+			} else if s.particles == nil {
 				continue
 			}
-			logOdds[i] = s.logEvidence(power) + s.logReaching - math.Log(float64(len(points)))
-			totals[i] = new(total(m.draws(s.last().particles, 1, o.Seed)[0], o.Level))
+			logOdds[i] = s.logEvidence + s.logReaching - math.Log(float64(len(points)))
+			totals[i] = new(total(m.draws(s.particles, 1, o.Seed)[0], o.Level))
 			if logOdds[i] < logAnywhere-ruledOut {
 				break
 			}
 		}
 	}
 	return append(logOdds, logAnywhere), totals, nil
+}
+
+// Site is a known facility.
+type Site struct {
+	Name string
+	// X and Y are in the grid's coordinates: longitude and latitude, or metres.
+	X, Y float64
+}
+
+// SitesOf returns the sites that a table of stations names.
+func SitesOf(table *dataset.Measurements) ([]Site, error) {
+	if table.Station == nil || table.Lon == nil || table.Lat == nil {
+		return nil, errors.New("a table of sites needs the columns name, lon and lat")
+	}
+	sites := make([]Site, len(table.Station))
+	for i, name := range table.Station {
+		sites[i] = Site{name, table.Lon[i], table.Lat[i]}
+	}
+	return sites, nil
 }

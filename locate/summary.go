@@ -2,6 +2,7 @@ package locate
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -10,9 +11,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/retrodict/retrodict/internal/errormodel/quasi"
 	"github.com/retrodict/retrodict/internal/order"
 	"github.com/retrodict/retrodict/release"
-	"github.com/retrodict/retrodict/transport"
 )
 
 // commonFactor is the deviation of the logarithm of a factor on all fields, as from a wrong mixing height. No reading can reveal it.
@@ -31,11 +32,13 @@ func (c *chain) emissions(s source, weather blend, factor float64) (seen []emiss
 	var noticed [mostPulses]float64
 	amount, shares := math.Exp(s.logAmount()), s.shares()
 	for k := 0; s.count > 1 && k < s.count; k++ {
-		c.unitSignal(&c.trialTotal, &c.accumulator, &source{point: s.point, layer: s.layer, count: 1, pulses: [mostPulses]pulse{s.pulses[k]}}, weather)
-		for i, row := range c.trialTotal.rows {
-			t := &c.fit.terms[c.readings.classOf[row]]
-			m := amount * shares[k] * c.trialTotal.values[i] * t.perUnit
-			noticed[k] += m * m / t.variance(m)
+		c.tracer.unitSignal(c.trialTotal, &source{point: s.point, layer: s.layer, count: 1, pulses: [mostPulses]pulse{s.pulses[k]}}, weather)
+		size := float32(math.Exp(s.logAmount()-c.logUnit) * shares[k])
+		for i := 0; i < len(c.readings.Order) && noticed[k] < 1; i++ {
+			if c.trialTotal[i] > 0 {
+				ratio := c.fit.SignalToNoise(i, size*c.trialTotal[i])
+				noticed[k] += ratio * ratio
+			}
 		}
 	}
 	for k, p := range s.pulses[:s.count] {
@@ -49,12 +52,16 @@ func (c *chain) emissions(s source, weather blend, factor float64) (seen []emiss
 	return seen
 }
 
-// draws returns the emissions of each source of each particle.
+// mostDraws is enough for the intervals. More particles than that are mostly alike.
+const mostDraws = 1500
+
+// draws returns the emissions of each source, for some of the particles.
 func (m *model) draws(particles []particle, sources int, seed uint64) [][][]emission {
 	c, rng := m.newChain(hypothesis{sources: sources}), rand.New(rand.NewPCG(seed, streamOfSummary))
 	c.start(slices.MaxFunc(particles, byLikelihood))
 	draws := make([][][]emission, sources)
-	for _, p := range particles {
+	for n := range min(mostDraws, len(particles)) {
+		p := &particles[n*len(particles)/min(mostDraws, len(particles))]
 		factor := math.Exp(commonFactor * rng.NormFloat64())
 		for k := range draws {
 			draws[k] = append(draws[k], c.emissions(p.sources[k], p.weather, factor))
@@ -77,9 +84,9 @@ func total(draws [][]emission, level float64) release.Interval {
 	return interval(sums, level)
 }
 
-func (m *model) summarise(found *explanation, o *Options) *Result {
-	r := &Result{Grid: m.Grid, Level: o.Level, Species: m.readings.species, Readings: m.readings.Measurements, Detected: m.readings.detected,
-		Independence: found.power, OneOverNone: found.overNone, TwoOverOne: found.twoOverOne}
+func (m *model) summarise(ctx context.Context, found *explanation, o *Options) *Result {
+	r := &Result{Grid: m.Grid, Level: o.Level, Species: m.readings.Species, Readings: m.given,
+		SharedError: m.readings.SharedError(), WindError: m.windError, OneOverNone: found.overNone, TwoOverOne: found.twoOverOne}
 	draws := m.draws(found.particles, found.sources, o.Seed)
 	for k := range draws {
 		points := pointsOf(found.particles, k)
@@ -93,7 +100,7 @@ func (m *model) summarise(found *explanation, o *Options) *Result {
 		for i := range found.particles {
 			s.LayerProbability[found.particles[i].sources[k].layer] += 1 / float64(len(points))
 		}
-		m.describeRelease(&s, draws[k], o.Level)
+		m.describeRelease(ctx, &s, draws[k], o.Level)
 		r.Sources = append(r.Sources, s)
 	}
 	slices.SortStableFunc(r.Sources, func(a, b Source) int { return cmp.Compare(b.Total.Estimate, a.Total.Estimate) })
@@ -104,7 +111,7 @@ func (m *model) summarise(found *explanation, o *Options) *Result {
 		for i := range draws[0] {
 			draws[0][i] = append(draws[0][i], draws[1][i]...)
 		}
-		m.describeRelease(&r.Source, draws[0], o.Level)
+		m.describeRelease(ctx, &r.Source, draws[0], o.Level)
 		r.Repeated = max(r.Sources[0].Repeated, r.Sources[1].Repeated)
 	}
 	m.describeFit(r, found)
@@ -112,7 +119,7 @@ func (m *model) summarise(found *explanation, o *Options) *Result {
 }
 
 // describeRelease sets a source's amounts and times.
-func (m *model) describeRelease(s *Source, draws [][]emission, level float64) {
+func (m *model) describeRelease(ctx context.Context, s *Source, draws [][]emission, level float64) {
 	if s.Total = total(draws, level); m.Steps == nil {
 		return
 	}
@@ -133,7 +140,7 @@ func (m *model) describeRelease(s *Source, draws [][]emission, level float64) {
 	s.PartlyUnseen = float64(cuts) / float64(len(draws))
 	s.Profile = make([]release.Interval, len(m.Steps))
 	amounts := starts
-	for step := range s.Profile {
+	for step := 0; step < len(s.Profile) && ctx.Err() == nil; step++ {
 		clear(amounts)
 		for i, draw := range draws {
 			for _, e := range draw {
@@ -161,38 +168,30 @@ func (m *model) moment(steps release.Interval) Moment {
 // describeFit sets the fitted readings, and lists those that the fit misses.
 func (m *model) describeFit(r *Result, found *explanation) {
 	const tried = 128
-	count, c := m.readings.count(), m.newChain(hypothesis{sources: found.sources})
-	r.Fitted, r.Baseline = make([]float64, count), make([]float64, count)
-	modelled, deviance := make([]float64, count), make([]float64, count)
+	order, c := m.readings.Order, m.newChain(hypothesis{sources: found.sources})
+	r.Fitted, r.Baseline, r.Detected = make([]float64, len(order)), make([]float64, len(order)), make([]bool, len(order))
+	deviance, reached := make([]float64, len(order)), make([]bool, len(order))
 	for n := range tried {
 		c.start(found.particles[n*len(found.particles)/tried])
-		clear(modelled)
-		for k, row := range c.total.rows {
-			modelled[row] = c.total.values[k]
-		}
-		for row, number := range m.readings.classOf {
-			t, class := &c.fit.terms[number], m.readings.classes[number]
-			scale := m.readings.kinds[class.kind].Scale
-			r.Fitted[row] += modelled[row] * t.perUnit * scale / tried
-			deviance[row] += t.deviance(modelled[row]*t.perUnit) / tried
-			if c.baselines != nil {
-				r.Baseline[row] += c.baselines[class.baseline] * scale / tried
-			}
+		c.fit.Deviances(c.trialTotal, c.total)
+		for i, row := range order {
+			release, baseline := c.fit.Modelled(i, c.total[i], c.baselines)
+			r.Fitted[row], r.Baseline[row] = r.Fitted[row]+(release+baseline)/tried, r.Baseline[row]+baseline/tried
+			r.Detected[row], deviance[row] = m.readings.Detected[i], deviance[row]+math.Abs(float64(c.trialTotal[i]))/tried
 		}
 	}
-	floats.Add(r.Fitted, r.Baseline)
-	reached := make([]bool, count)
 	for _, cell := range r.Region.Cells {
-		m.eachEntry(cell, func(entries []transport.Entry) {
+		m.eachEntry(cell, func(entries []entry) {
 			for _, e := range entries {
-				reached[e.Reading] = true
+				reached[order[e.reading]] = true
 			}
 		})
 	}
-	for row := range count {
-		if m.readings.detected[row] && !reached[row] && (deviance[row] > farDeviations*farDeviations || m.readings.baselines == nil) {
+	for row := range order {
+		far := deviance[row] > quasi.FarDeviations*quasi.FarDeviations
+		if r.Detected[row] && !reached[row] && (far || m.readings.Baselines == nil) {
 			r.Unreached = append(r.Unreached, row)
-		} else if deviance[row] > farDeviations*farDeviations {
+		} else if far {
 			r.Unexplained = append(r.Unexplained, row)
 		}
 	}

@@ -2,6 +2,7 @@ package locate
 
 import (
 	"encoding/csv"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -9,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/retrodict/retrodict/format"
 	"github.com/retrodict/retrodict/internal/order"
@@ -24,8 +27,18 @@ type twinCase struct {
 
 const twinLimit = 1e-14 // kg/m³
 
-// readTwin adds 10% of noise, and keeps the cases with four detections or more.
-func readTwin(b *testing.B) (fields *transport.Fields, cases []twinCase) {
+// addNoise adds 10%, and reports whether that leaves four detections or more.
+func (c twinCase) addNoise(rng *rand.Rand) bool {
+	detections := 0
+	for i := range c.values {
+		if c.values[i] *= math.Exp(0.1 * rng.NormFloat64()); c.values[i] >= twinLimit {
+			detections++
+		}
+	}
+	return detections >= 4
+}
+
+func readTwin(b testing.TB) (fields *transport.Fields, cases []twinCase) {
 	if os.Getenv("RETRODICT_DATA") == "" {
 		b.Skip("RETRODICT_DATA is not set")
 	}
@@ -55,13 +68,11 @@ func readTwin(b *testing.B) (fields *transport.Fields, cases []twinCase) {
 	samples, rng := table("samples.csv"), rand.New(rand.NewPCG(1, 1))
 	for _, source := range table("sources.csv")[1:] {
 		for _, model := range []string{"flexpart", "hysplit"} {
-			c, column, detections := twinCase{lon: number(source[1]), lat: number(source[2]), sameModel: model == "flexpart"}, slices.Index(samples[0], model+"_"+source[0]), 0
+			c, column := twinCase{lon: number(source[1]), lat: number(source[2]), sameModel: model == "flexpart"}, slices.Index(samples[0], model+"_"+source[0])
 			for _, row := range samples[1:] {
-				if c.values = append(c.values, number(row[column])*math.Exp(0.1*rng.NormFloat64())); c.values[len(c.values)-1] >= twinLimit {
-					detections++
-				}
+				c.values = append(c.values, number(row[column]))
 			}
-			if detections >= 4 {
+			if c.addNoise(rng) {
 				cases = append(cases, c)
 			}
 		}
@@ -69,7 +80,7 @@ func readTwin(b *testing.B) (fields *transport.Fields, cases []twinCase) {
 	return fields, cases
 }
 
-func locateTwin(b *testing.B, fields *transport.Fields, cases ...twinCase) *Result {
+func locateTwin(b testing.TB, fields *transport.Fields, o *Options, cases ...twinCase) *Result {
 	r := fields.Readings
 	r.Value, r.Below, r.Limit = make([]float64, len(fields.Runs)), make([]bool, len(fields.Runs)), slices.Repeat([]float64{twinLimit}, len(fields.Runs))
 	for i := range r.Value {
@@ -80,7 +91,7 @@ func locateTwin(b *testing.B, fields *transport.Fields, cases ...twinCase) *Resu
 			r.Value[i] = 0
 		}
 	}
-	result, err := Locate(b.Context(), fields, nil)
+	result, err := Locate(b.Context(), fields, o)
 	if err != nil {
 		b.Fatal(err)
 	}
@@ -92,45 +103,46 @@ func (c twinCase) isIn(r *Result) bool {
 	return slices.Contains(r.Region.Cells, cell)
 }
 
-// BenchmarkTwin reports the accuracy that docs/locate.md gives: means, and medians under the names with a tilde.
-func BenchmarkTwin(b *testing.B) {
-	fields, cases := readTwin(b)
-	report := func(b *testing.B, measures map[string][]float64) {
-		for name, values := range measures {
-			sum := 0.0
-			for _, v := range values {
-				sum += v
-			}
-			if b.ReportMetric(sum/float64(len(values)), name); name[0] == '~' {
-				b.ReportMetric(order.Quantile(values, 0.5), name)
-			}
+// reportAccuracy locates the cases, singly or in sums of two. It reports means, and medians under the names with a tilde.
+func reportAccuracy(b *testing.B, fields *transport.Fields, o *Options, cases []twinCase, together int) {
+	measures, count := map[string][]float64{}, map[bool]float64{true: 1}
+	add := func(name string, v float64) { measures[name] = append(measures[name], v) }
+	for k := 0; k < len(cases); k += together {
+		sources := []twinCase{cases[k], cases[(k+16)%len(cases)]}[:together]
+		r := locateTwin(b, fields, o, sources...)
+		add("~cells", float64(len(r.Region.Cells)))
+		add("two", count[len(r.Sources) == 2])
+		add("two-possible", count[r.TwoOverOne > possible])
+		for _, c := range sources {
+			add("held", count[c.isIn(r)])
+		}
+		if c := cases[k]; together == 2 {
+			add("either-held", count[c.isIn(r) || sources[1].isIn(r)])
+		} else if add("km", 111.2*math.Hypot((r.BestX-c.lon)*math.Cos(c.lat*math.Pi/180), r.BestY-c.lat)); c.sameModel {
+			add("amounts-held", count[r.Total.Holds(100)])
+			add("~upper/lower", r.Total.Upper/r.Total.Lower)
 		}
 	}
-	count := map[bool]float64{true: 1}
-	b.Run("one", func(b *testing.B) {
-		measures := map[string][]float64{}
-		add := func(name string, v float64) { measures[name] = append(measures[name], v) }
-		for _, c := range cases {
-			r := locateTwin(b, fields, c)
-			add("km", 111.2*math.Hypot((r.BestX-c.lon)*math.Cos(c.lat*math.Pi/180), r.BestY-c.lat))
-			add("held", count[c.isIn(r)])
-			add("~cells", float64(len(r.Region.Cells)))
-			if add("two", count[len(r.Sources) == 2]); c.sameModel {
-				add("amounts-held", count[r.Total.Holds(100)])
-				add("~upper/lower", r.Total.Upper/r.Total.Lower)
-			}
+	for name, values := range measures {
+		if b.ReportMetric(stat.Mean(values, nil), name); name[0] == '~' {
+			b.ReportMetric(order.Quantile(values, 0.5), name)
 		}
-		report(b, measures)
-	})
-	b.Run("two", func(b *testing.B) {
-		measures := map[string][]float64{}
-		for k := 0; k < len(cases); k += 3 {
-			first, second := cases[k], cases[(k+16)%len(cases)]
-			r := locateTwin(b, fields, first, second)
-			measures["two"] = append(measures["two"], count[len(r.Sources) == 2])
-			measures["two-possible"] = append(measures["two-possible"], count[r.TwoOverOne > possible])
-			measures["held"] = append(measures["held"], count[first.isIn(r)], count[second.isIn(r)])
-		}
-		report(b, measures)
-	})
+	}
+}
+
+// BenchmarkTwin and BenchmarkWind report the accuracy that docs/locate.md gives.
+func BenchmarkTwin(b *testing.B) {
+	fields, cases := readTwin(b)
+	b.Run("one", func(b *testing.B) { reportAccuracy(b, fields, nil, cases, 1) })
+	b.Run("two", func(b *testing.B) { reportAccuracy(b, fields, nil, cases, 2) })
+}
+
+func BenchmarkWind(b *testing.B) {
+	for _, windError := range []float64{0.05, 0.15, 0.3} {
+		b.Run(fmt.Sprint(windError), func(b *testing.B) {
+			fields, cases := eddyCases(11, 30, 60, windError)
+			b.Run("default", func(b *testing.B) { reportAccuracy(b, fields, nil, cases, 1) })
+			b.Run("stated", func(b *testing.B) { reportAccuracy(b, fields, &Options{WindError: windError}, cases, 1) })
+		})
+	}
 }

@@ -18,6 +18,9 @@ func validateOptions(o *Options) error {
 	if !(o.Level > 0 && o.Level < 1) {
 		return fmt.Errorf("the level is %v; give a probability between 0 and 1, such as 0.9", o.Level)
 	}
+	if !(o.WindError >= 0 && o.WindError <= 1) {
+		return fmt.Errorf("the wind error is %v; give a share of the distance travelled, such as 0.15", o.WindError)
+	}
 	if len(o.Sites) > MostSites {
 		return fmt.Errorf("there are %d sites, and the limit is %d; list only those that may release this substance", len(o.Sites), MostSites)
 	}
@@ -57,7 +60,7 @@ func validateFields(f *transport.Fields) error {
 		}
 		for _, plane := range slices.Concat(runs...) {
 			if !fits(&f.Grid, plane) {
-				return fmt.Errorf("the field of %s lies off the grid, or is not finite", match.Label(r, i))
+				return fmt.Errorf("the field of %s lies off the grid, is not finite, or has its cells out of order", match.Label(r, i))
 			}
 		}
 	}
@@ -67,5 +70,5 @@ func validateFields(f *transport.Fields) error {
 func fits(g *transport.Grid, p transport.Plane) bool {
 	cells := g.Cells()
 	return p.Step >= 0 && p.Step < g.StepCount() && p.Layer >= 0 && p.Layer < g.Layers() && len(p.Cells) == len(p.Values) && finite.FirstNot(p.Values) < 0 &&
-		!slices.ContainsFunc(p.Cells, func(cell int32) bool { return cell < 0 || int(cell) >= cells })
+		slices.IsSorted(p.Cells) && (len(p.Cells) == 0 || p.Cells[0] >= 0 && int(p.Cells[len(p.Cells)-1]) < cells)
 }

@@ -16,26 +16,27 @@ type locationJSON struct {
 	Species string  `json:"species,omitempty"`
 	Level   float64 `json:"level"`
 	sourceJSON
-	Sources      []sourceJSON        `json:"sources"`
-	Sites        []rankedSiteJSON    `json:"sites,omitempty"`
-	Warnings     []retrodict.Warning `json:"warnings"`
-	Unreached    []int               `json:"unreached"`
-	Unexplained  []int               `json:"unexplained"`
-	Independence jsonnum.Number      `json:"independence"`
-	OneOverNone  jsonnum.Number      `json:"log_bayes_factor_one_over_none"`
-	TwoOverOne   jsonnum.Number      `json:"log_bayes_factor_two_over_one"`
-	Provenance   Provenance          `json:"provenance"`
-	Lon          jsonnum.Numbers     `json:"lon,omitempty"`
-	Lat          jsonnum.Numbers     `json:"lat,omitempty"`
-	X            jsonnum.Numbers     `json:"x,omitempty"`
-	Y            jsonnum.Numbers     `json:"y,omitempty"`
-	Tops         jsonnum.Numbers     `json:"layer_tops,omitempty"`
-	Times        []any               `json:"times,omitempty"`
-	Rows         []int               `json:"rows"`
-	Fitted       jsonnum.Numbers     `json:"fitted"`
-	Probability  []jsonnum.Numbers   `json:"probability"`
-	Correlation  []jsonnum.Numbers   `json:"correlation"`
-	Regard       []jsonnum.Numbers   `json:"field_of_regard"`
+	Sources     []sourceJSON        `json:"sources"`
+	Sites       []rankedSiteJSON    `json:"sites,omitempty"`
+	Warnings    []retrodict.Warning `json:"warnings"`
+	Unreached   []int               `json:"unreached"`
+	Unexplained []int               `json:"unexplained"`
+	SharedError jsonnum.Number      `json:"shared_error"`
+	WindError   float64             `json:"wind_error"`
+	OneOverNone jsonnum.Number      `json:"log_bayes_factor_one_over_none"`
+	TwoOverOne  jsonnum.Number      `json:"log_bayes_factor_two_over_one"`
+	Provenance  Provenance          `json:"provenance"`
+	Lon         jsonnum.Numbers     `json:"lon,omitempty"`
+	Lat         jsonnum.Numbers     `json:"lat,omitempty"`
+	X           jsonnum.Numbers     `json:"x,omitempty"`
+	Y           jsonnum.Numbers     `json:"y,omitempty"`
+	Tops        jsonnum.Numbers     `json:"layer_tops,omitempty"`
+	Times       []any               `json:"times,omitempty"`
+	Rows        []int               `json:"rows"`
+	Fitted      jsonnum.Numbers     `json:"fitted"`
+	Probability []jsonnum.Numbers   `json:"probability"`
+	Correlation []jsonnum.Numbers   `json:"correlation"`
+	Regard      []jsonnum.Numbers   `json:"field_of_regard"`
 }
 
 type positionJSON struct {
@@ -86,7 +87,7 @@ func (l Location) JSON() any {
 	}
 	j := locationJSON{Format: ResultFormat, Unit: l.Unit, Species: l.Species, Level: l.Level, sourceJSON: l.sourceAsJSON(l.Source),
 		Warnings: append([]retrodict.Warning{}, l.Warnings...), Unreached: rowsOf(l.Unreached), Unexplained: rowsOf(l.Unexplained),
-		Independence: jsonnum.Number(l.Independence), OneOverNone: jsonnum.Number(l.OneOverNone), TwoOverOne: jsonnum.Number(l.TwoOverOne), Provenance: l.Provenance,
+		SharedError: jsonnum.Number(l.SharedError), WindError: l.WindError, OneOverNone: jsonnum.Number(l.OneOverNone), TwoOverOne: jsonnum.Number(l.TwoOverOne), Provenance: l.Provenance,
 		Lon: l.X, Lat: l.Y, Tops: l.Tops, Fitted: l.Fitted,
 		Probability: byLatitude(l.Probability), Correlation: byLatitude(l.Correlation), Regard: byLatitude(l.FieldOfRegard)}
 	if l.Metres {

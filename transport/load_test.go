@@ -154,12 +154,8 @@ func TestSRMFilesShareAGridAndSteps(t *testing.T) {
 	for i, want := range [][]float64{{2, 2, 0, 0}, {0, 2, 0, 0}, {4, 2, 0, 0}} {
 		wantNear(t, "the mean", series(f, f.Mean()[i], -179.5, 60), 1e-6, scaled(1e-15, want...)...)
 	}
-	cell, _ := f.Find(-179.5, 60)
-	want := []transport.Entry{{Value: 3e-15}, {Step: 1, Value: 4e-15}, {Reading: 1, Step: 1, Value: 2e-15}, {Reading: 2, Value: 4e-15}, {Reading: 2, Step: 1, Value: 2e-15}}
-	if got := f.ByCell(f.Member(1), 0).At(cell); !slices.EqualFunc(got, want, func(a, b transport.Entry) bool {
-		return a.Reading == b.Reading && a.Step == b.Step && math.Abs(float64(a.Value/b.Value-1)) < 1e-6
-	}) {
-		t.Errorf("the second member's matrix is %v, want %v", got, want)
+	for i, want := range [][]float64{{3, 4, 0, 0}, {0, 2, 0, 0}, {4, 2, 0, 0}} {
+		wantNear(t, "the second member", series(f, f.Member(1)[i], -179.5, 60), 1e-6, scaled(1e-15, want...)...)
 	}
 }
 

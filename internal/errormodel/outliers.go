@@ -8,12 +8,11 @@ import (
 	"github.com/retrodict/retrodict/internal/order"
 )
 
-const (
-	// faultDeviations is a miss that normal errors give less than once in a million readings.
-	faultDeviations = 5
-	// At most one in this many detections is a fault. More than that is a wrong model, and not wrong readings.
-	mostFaults = 20
-)
+// faultDeviations is a miss that normal errors give less than once in a million readings.
+const faultDeviations = 5
+
+// MostFaults is one in twenty detections. More than that is a wrong model, and not wrong readings.
+func MostFaults(detections int) int { return (detections + 19) / 20 }
 
 // miss is how far the reading lies from the model. A range is missed only from outside.
 func (r *reading) miss() float64 { return r.Nearest(r.signal+r.offset) - r.signal - r.offset }
@@ -42,7 +41,7 @@ func (k *kind) findOutliers() {
 		}
 	}
 	slices.SortStableFunc(suspects, func(a, b *reading) int { return cmp.Compare(surprise(b), surprise(a)) })
-	for _, r := range suspects[:min(len(suspects), (detections+mostFaults-1)/mostFaults)] {
+	for _, r := range suspects[:min(len(suspects), MostFaults(detections))] {
 		r.faulty, r.outlying = true, r.miss()*r.miss()
 	}
 }

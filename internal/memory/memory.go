@@ -10,9 +10,9 @@ const (
 )
 
 // Room returns zeros that the caller will write before it reads them. Large arrays ask for huge pages.
-func Room[T float32 | float64](count int) []T {
+func Room[T any](count int) []T {
 	data := make([]T, count)
-	if size := uintptr(count) * unsafe.Sizeof(T(0)); size >= hugePage {
+	if size := uintptr(count) * unsafe.Sizeof(*new(T)); size >= hugePage {
 		askForHugePages(unsafe.Pointer(&data[0]), size)
 	}
 	return data
@@ -22,7 +22,7 @@ func Room[T float32 | float64](count int) []T {
 // a second time when it is written, and that fault stops every core.
 func Zeros[T float32 | float64](count int) []T {
 	data := Room[T](count)
-	for i := 0; i < count; i += page / int(unsafe.Sizeof(T(0))) {
+	for i := 0; i < count; i += page / int(unsafe.Sizeof(*new(T))) {
 		data[i] = 0
 	}
 	return data

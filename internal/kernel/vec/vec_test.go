@@ -53,3 +53,18 @@ func TestKernels(t *testing.T) {
 		}
 	}
 }
+
+func TestLogAndExp(t *testing.T) {
+	for x := float32(-85); x < 85; x += 0.0137 {
+		want := math.Exp(float64(x))
+		if got := Exp(x); math.Abs(float64(got)/want-1) > 5e-7+1e-7*math.Abs(float64(x)) {
+			t.Fatalf("Exp(%g) = %g, want %g", x, got, want)
+		}
+		if got, exact := Log(float32(want)), math.Log(float64(float32(want))); math.Abs(float64(got)-exact) > 3e-7*math.Abs(exact) {
+			t.Fatalf("Log(%g) = %g, want %g", want, got, exact)
+		}
+	}
+	if got := Log(0); got > -85 || got < -95 {
+		t.Errorf("Log(0) = %g", got)
+	}
+}

@@ -67,6 +67,7 @@ PROBLEM.toml holds the key fields, and any flag below except --out, --json and -
 		}
 	})
 	flags.StringVar(&l.unit, "unit", "", "`UNIT` of the amounts, such as TBq; a label only")
+	flags.Float64Var(&l.options.WindError, "wind-error", locate.DefaultWindError, "typical error of the model's trajectories, as a `SHARE` of their length; no reading can reveal it")
 	flags.Float64Var(&l.options.Level, "level", 0.9, "`PROBABILITY` of the region and the intervals")
 	flags.Uint64Var(&l.options.Seed, "seed", problemfile.DefaultSeed, "start of the random numbers")
 	cmd.Flags().AddFlagSet(flags)
@@ -117,6 +118,8 @@ func (l *locateCommand) takeArguments(cmd *cobra.Command, args []string) error {
 		return usagef("name the table of measurements with --at")
 	case !(l.options.Level > 0 && l.options.Level < 1):
 		return usagef("--level is %v; give a probability between 0 and 1, such as 0.9", l.options.Level)
+	case !(l.options.WindError > 0 && l.options.WindError <= 1):
+		return usagef("--wind-error is %v; give a share of the distance travelled, above 0 and up to 1, such as 0.15", l.options.WindError)
 	case l.keys.Changed("released") && !(released > 0 && released <= math.MaxFloat64):
 		return usagef("--released is %v; give the amount that each run released, above 0", released)
 	}

@@ -6,8 +6,9 @@
 //
 //	for i := range firstSlice { ... }
 //
-// of assignments to locals and to slice[i], over + − * /, min, max, vec.Abs, vec.Sqrt and the file's
-// constants. An if with one < or > and no else may assign too. An index may be i+constant, whose
+// of assignments to locals and to slice[i], over + − * /, min, max, the file's constants, and
+// the functions of vec/elementary.go. An if with one < or > and no else may assign too. Or it may continue, to save time
+// where the rest of the body would change nothing; a kernel skips a vector if all of it would. An index may be i+constant, whose
 // bounds the kernels do not check. A result must be named sum, be a float64, and grow by
 // sum += float64(...).
 package main
@@ -16,6 +17,8 @@ package main
 //go:generate go run . -dir ../../../edge -pkg edge -out ../../../edge/loops_amd64.s -stubs ../../../edge/loops_amd64.go
 //go:generate go run . -dir ../../dct -pkg dct -out ../../dct/loops_amd64.s -stubs ../../dct/loops_amd64.go
 //go:generate go run . -dir ../../../../deblur -pkg deblur -out ../../../../deblur/loops_amd64.s -stubs ../../../../deblur/loops_amd64.go
+//go:generate go run . -dir ../../../errormodel/quasi -pkg quasi -out ../../../errormodel/quasi/loops_amd64.s -stubs ../../../errormodel/quasi/loops_amd64.go
+//go:generate go run . -dir ../../../../locate -pkg locate -out ../../../../locate/loops_amd64.s -stubs ../../../../locate/loops_amd64.go
 //go:generate go run . -dir ../../fft -pkg fft -out ../../fft/loops_amd64.s -stubs ../../fft/loops_amd64.go
 
 import (
@@ -85,11 +88,26 @@ func evaluate(e ast.Expr) constant.Value {
 	return result.Value
 }
 
-func parse(path string) (pkg string, loops []loop) {
+func parseFile(path string) *ast.File {
 	file, err := parser.ParseFile(files, path, nil, parser.ParseComments)
 	if err != nil {
 		log.Fatal(err)
 	}
+	return file
+}
+
+// elementary returns a function of one number that is expanded where it is called.
+func elementary(name string) *ast.FuncDecl {
+	for _, decl := range parseFile("../../vec/elementary.go").Decls {
+		if f, ok := decl.(*ast.FuncDecl); ok && f.Name.Name == name {
+			return f
+		}
+	}
+	panic("no vector form of " + name)
+}
+
+func parse(path string) (pkg string, loops []loop) {
+	file := parseFile(path)
 	// Only the constants matter here, so the errors from unresolved imports do not.
 	scope, _ = (&types.Config{Error: func(error) {}}).Check(path, files, []*ast.File{file}, nil)
 	for _, decl := range file.Decls {

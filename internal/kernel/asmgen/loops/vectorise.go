@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"math"
+	"strings"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/operand"
@@ -15,12 +16,13 @@ import (
 
 // compiler emits the body of one loop for one vector width.
 type compiler struct {
-	lanes  int
-	index  reg.Register
-	slices map[string]reg.Register
-	values map[string]reg.VecVirtual // scalars and locals
-	sum    reg.VecVirtual
-	taken  reg.Register // inside an if, the lanes where it holds
+	lanes     int
+	index     reg.Register
+	slices    map[string]reg.Register
+	values    map[string]reg.VecVirtual // scalars and locals
+	sum       reg.VecVirtual
+	taken     reg.Register // inside an if, the lanes where it holds
+	continues bool
 }
 
 var constants = map[uint32]operand.Mem{}
@@ -45,6 +47,9 @@ func vectorise(l loop, suffix string, lanes int) {
 	build.XORQ(c.index, c.index)
 	build.Label("next")
 	c.statements(l.body)
+	if c.continues {
+		build.Label("done")
+	}
 	build.ADDQ(operand.U8(lanes), c.index)
 	build.CMPQ(c.index, count)
 	build.JL(operand.LabelRef("next"))
@@ -117,8 +122,24 @@ func (c *compiler) branch(s *ast.IfStmt) {
 		c.taken = build.K()
 	}
 	build.VCMPPS(predicate, c.value(test.Y), c.value(test.X), c.taken)
-	c.statements(s.Body.List)
+	if _, continues := s.Body.List[0].(*ast.BranchStmt); continues {
+		c.skipIfAllTaken()
+	} else {
+		c.statements(s.Body.List)
+	}
 	c.taken = nil
+}
+
+func (c *compiler) skipIfAllTaken() {
+	if c.continues = true; c.lanes == 16 {
+		build.KORTESTW(c.taken, c.taken)
+		build.JCS(operand.LabelRef("done"))
+		return
+	}
+	mask := build.GP32()
+	build.VMOVMSKPS(c.taken, mask)
+	build.CMPL(mask, operand.U32(0xff))
+	build.JEQ(operand.LabelRef("done"))
 }
 
 func (c *compiler) assign(s *ast.AssignStmt) {
@@ -177,20 +198,32 @@ func (c *compiler) value(e ast.Expr) reg.VecVirtual {
 		x, y := c.value(e.X), c.value(e.Y)
 		map[token.Token]func(...operand.Op){token.ADD: build.VADDPS, token.SUB: build.VSUBPS, token.MUL: build.VMULPS, token.QUO: build.VDIVPS}[e.Op](y, x, v)
 	case *ast.CallExpr:
-		switch name, x := types.ExprString(e.Fun), c.value(e.Args[0]); name {
+		switch name, x := strings.TrimPrefix(types.ExprString(e.Fun), "vec."), c.value(e.Args[0]); name {
 		case "min":
 			build.VMINPS(c.value(e.Args[1]), x, v)
 		case "max":
 			build.VMAXPS(c.value(e.Args[1]), x, v)
-		case "Abs", "vec.Abs":
+		case "Abs":
 			build.VANDPS(c.constant(1<<31-1), x, v)
-		case "Sqrt", "vec.Sqrt":
+		case "Sqrt":
 			build.VSQRTPS(x, v)
+		case "bitsAsNumber":
+			build.VCVTDQ2PS(x, v)
+		case "numberAsBits":
+			build.VCVTTPS2DQ(x, v)
 		default:
-			panic("no vector form of " + name)
+			return c.expand(elementary(name), x)
 		}
 	default:
 		panic("no vector form of " + types.ExprString(e))
 	}
 	return v
+}
+
+// expand emits a function whose body is assignments and then a return.
+func (c *compiler) expand(f *ast.FuncDecl, argument reg.VecVirtual) reg.VecVirtual {
+	inner := compiler{lanes: c.lanes, values: map[string]reg.VecVirtual{f.Type.Params.List[0].Names[0].Name: argument}}
+	last := len(f.Body.List) - 1
+	inner.statements(f.Body.List[:last])
+	return inner.value(f.Body.List[last].(*ast.ReturnStmt).Results[0])
 }
