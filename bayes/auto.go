@@ -126,7 +126,12 @@ func (r *autoRun) warmUp(ctx context.Context, seed uint64) error {
 		return err
 	}
 	sweeps := r.roundSweeps()
-	recent, err := r.take(ctx, 4*sweeps)
+	recent, err := r.take(ctx, sweeps)
+	if err != nil {
+		return err
+	}
+	r.attend(mean(recent), true)
+	recent, err = r.take(ctx, 3*sweeps)
 	if err != nil {
 		return err
 	}
@@ -138,8 +143,8 @@ func (r *autoRun) warmUp(ctx context.Context, seed uint64) error {
 	for k, c := range r.profiles {
 		c.source.Seed(seed, uint64(chainCount+k+1))
 		c.SetLikelihood(r.likelihood)
-		c.Attend(estimate)
 	}
+	r.attend(estimate, false)
 	r.weights = r.likelihood.Strength()
 	factors := r.errors.LogFactors(0, 7)
 	r.common = (factors[6] - factors[0]) / 2 / deviations(6.0/7)
@@ -147,8 +152,19 @@ func (r *autoRun) warmUp(ctx context.Context, seed uint64) error {
 	return err
 }
 
+// attend fits the rates of the chains' moves to an estimate.
+func (r *autoRun) attend(estimate []float64, everywhere bool) {
+	chains := make([]*profile.Chain, len(r.profiles))
+	for k, c := range r.profiles {
+		chains[k] = c.Chain
+	}
+	profile.Attend(chains, estimate, everywhere)
+}
+
 // roundSweeps is how long the chains get to follow a change in the likelihood.
-func (r *autoRun) roundSweeps() int { return min(max(1000/r.unknowns.Len(), 10), 25, r.limit/64+1) }
+func (r *autoRun) roundSweeps() int {
+	return min(max(1000/r.unknowns.Len(), 10), 16, r.limit/64+1)
+}
 
 // anneal starts the chains. Precise readings would freeze each in whatever pattern of jumps it had; cooled slowly, all find a likely one.
 func (r *autoRun) anneal(ctx context.Context, seed uint64) error {

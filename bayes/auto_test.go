@@ -29,6 +29,21 @@ func TestAutoFindsAPulseAndItsZeros(t *testing.T) {
 	}
 }
 
+// Many readings of a blurred release leave open only where its jumps lie, and each such pattern is a narrow peak.
+func TestAutoMovesBetweenPatternsOfJumps(t *testing.T) {
+	truth := box(80, 10, 30, 10)
+	for j := 45; j < 65; j++ {
+		truth[j] = 15 * math.Sin(math.Pi*float64(j-44)/21)
+	}
+	sweeps := 0
+	for seed := range uint64(3) {
+		sweeps += solve(t, blurred(truth, 3000, 1, seed), Auto{}, nil).Iterations
+	}
+	if sweeps > 3*3000 {
+		t.Errorf("three runs took %d sweeps", sweeps)
+	}
+}
+
 func TestAutoOnUnknownsWithoutOrder(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for _, signed := range []bool{false, true} {

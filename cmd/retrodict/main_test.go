@@ -154,18 +154,20 @@ func TestDemosOfHeightsAndMapsComeNearTheirTruth(t *testing.T) {
 		var result struct {
 			Sums map[string][]struct{ Estimate, Lower, Upper, Truth float64 }
 		}
-		if err := json.Unmarshal([]byte(inFolder(t, new(t.TempDir()))("retrodict", "demo", demo, "--json", "--out", demo)), &result); err != nil || len(result.Sums[part]) < 2 {
-			t.Fatalf("%s has the sums %v, and the error %v", demo, result.Sums, err)
-		}
-		// Of several 90% intervals, one may miss.
+		// Of the 90% intervals of two cases, a sixth may miss.
 		var missed []float64
-		for _, sum := range result.Sums[part] {
-			if factor := sum.Estimate / sum.Truth; !(factor > 0.6 && factor < 1/0.6 || sum.Lower <= sum.Truth && sum.Truth <= sum.Upper) {
-				missed = append(missed, factor)
+		for _, seed := range []string{"1", "2"} {
+			if err := json.Unmarshal([]byte(inFolder(t, new(t.TempDir()))("retrodict", "demo", demo, "--json", "--seed", seed, "--out", demo)), &result); err != nil || len(result.Sums[part]) < 2 {
+				t.Fatalf("%s has the sums %v, and the error %v", demo, result.Sums, err)
+			}
+			for _, sum := range result.Sums[part] {
+				if factor := sum.Estimate / sum.Truth; !(factor > 0.6 && factor < 1/0.6 || sum.Lower <= sum.Truth && sum.Truth <= sum.Upper) {
+					missed = append(missed, sum.Truth/min(max(sum.Truth, sum.Lower), sum.Upper))
+				}
 			}
 		}
-		if len(missed) > 1 || len(missed) == 1 && !(missed[0] > 1.0/3 && missed[0] < 3) {
-			t.Errorf("%s: some sums by %s are %g times their truth", demo, part, missed)
+		if 3*len(missed) > len(result.Sums[part]) || slices.ContainsFunc(missed, func(factor float64) bool { return factor > 1.5 || factor < 1/1.5 }) {
+			t.Errorf("%s: the truths of some sums by %s are %g times the ends of their intervals", demo, part, missed)
 		}
 	}
 }

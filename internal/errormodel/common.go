@@ -94,9 +94,13 @@ func (m *Model) LogFactors(group, count int) []float64 {
 	return quantilesOfProduct(votes, math.Hypot(hiddenShare*factorOf(transport/weights), m.nuisance.sizeSpread), reach, count)
 }
 
+func (k *kind) isDeposit() bool {
+	return k.Medium == dataset.Deposit || k.Medium == "" && strings.HasSuffix(cell.UnitKey(k.Unit), "/m2")
+}
+
 // typicalBias is that of a kind against the others. Deposition velocities and scavenging are known only to a factor of 2.
 func (k *kind) typicalBias() float64 {
-	if k.Medium == dataset.Deposit || k.Medium == "" && strings.HasSuffix(cell.UnitKey(k.Unit), "/m2") {
+	if k.isDeposit() {
 		return math.Ln2
 	}
 	return typicalError / 2

@@ -60,7 +60,11 @@ func (w *whitened) RowBlock(buffer []float64, from, to int) []float64 {
 	for first := from; first < to; {
 		k := &w.kinds[w.all[first].Kind]
 		count, s := min(dense.LaneCount, to-first, k.End-first), k.sizes()
-		floats.Scale(w.inflation, s.shared[floor+1:])
+		if floats.Scale(w.inflation, s.shared[floor+1:]); k.isDeposit() && len(w.kinds) > 1 {
+			// A deposit sums the whole passage, so an error in its pattern is most easily taken for another release over time.
+			floats.Scale(w.inflation, s.shared[floor+1:])
+			floats.Scale(w.inflation, s.own[floor+1:])
+		}
 		b.factor(k, &s, first-k.First, 1, count, false)
 		w.addSurprises(out.Slice(first-from, 0, count, cols), b, spare)
 		for lane := range count {

@@ -84,7 +84,7 @@ type Model struct {
 
 const (
 	// Neighbours are chosen at once, and again when it is known how far errors persist in space and in time.
-	firstNeighbours, lastNeighbours, mostRounds = 1, 4, 25
+	firstNeighbours, lastNeighbours, mostRounds = 1, 3, 25
 	// The errors have settled when the logarithms of their variances move by less than this, on average.
 	settled = 0.05
 )

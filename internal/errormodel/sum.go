@@ -139,7 +139,7 @@ func (w *weightedSum) factorVariance() float64 {
 func (m *Model) pinSums(slope []float64, add func(row []float64)) {
 	for number := range m.kinds {
 		if k := &m.kinds[number]; k.sum.free > 0 && m.omitted != ablation.Sum {
-			m.addSum(k, func(*reading) bool { return true }, 1/k.sum.held-1/(k.sum.held+k.sum.free), math.Inf(1), slope, add)
+			m.addSum(k, func(*reading) float64 { return 1 }, 1/k.sum.held-1/(k.sum.held+k.sum.free), math.Inf(1), slope, add)
 		}
 	}
 }
@@ -147,8 +147,8 @@ func (m *Model) pinSums(slope []float64, add func(row []float64)) {
 // pinPhases does the like, but loosely, for the readings of each phase of the release. A normal error in proportion to the
 // signal could otherwise be minus the whole of it, and so explain a second puff away. A phase is never pulled above its anchor.
 func (m *Model) pinPhases(slope []float64, add func(row []float64)) {
-	// A phase lasts two of the signal's time scales. To vanish, it would have to be eight deviations off.
-	const mostPhases, phaseError = 16, 0.12
+	// A phase lasts two of the signal's time scales. To vanish, it would have to be six deviations off.
+	const mostPhases, phaseError = 16, 0.17
 	sizes, moments := make([]float64, len(m.blurred)), make([]float64, len(m.blurred))
 	for j, v := range m.blurred {
 		sizes[j], moments[j] = math.Abs(v), math.Abs(v)*float64(m.unknowns.Position(dataset.Time, j))
@@ -157,32 +157,39 @@ func (m *Model) pinPhases(slope []float64, add func(row []float64)) {
 	for number := range m.kinds {
 		k := &m.kinds[number]
 		s, length := k.sizes(), max(2*k.timeScale, float64(m.unknowns.Steps())/mostPhases)
-		phaseOf := func(r *reading) int {
-			return int(min(max(when[r.Row]/cmp.Or(signal[r.Row], 1), 0)/length, mostPhases-1))
+		var middle, weights float64
+		for i := range k.readings {
+			middle, weights = middle+when[k.readings[i].Row], weights+signal[k.readings[i].Row]
 		}
-		var modelled, noise [mostPhases]float64
+		// Each reading is shared between two phases, counted from the release's middle, so that nothing hangs on where one ends.
+		place := make([]float64, len(m.all))
+		var modelled, noise [2*mostPhases + 2]float64
 		for i := range k.readings {
 			r := &k.readings[i]
-			u := k.sum.weight(r, &s)
-			modelled[phaseOf(r)] += u * r.shape[proportional]
-			noise[phaseOf(r)] += u * u * (r.Known + r.censoring + s.own[floor])
+			place[r.Row] = mostPhases + min(max((when[r.Row]/cmp.Or(signal[r.Row], 1)-middle/cmp.Or(weights, 1))/length, -mostPhases), mostPhases)
+			u, first := k.sum.weight(r, &s), int(place[r.Row])
+			for next, share := range [2]float64{float64(first+1) - place[r.Row], place[r.Row] - float64(first)} {
+				modelled[first+next] += share * u * r.shape[proportional]
+				noise[first+next] += share * u * share * u * (r.Known + r.censoring + s.own[floor])
+			}
 		}
 		for phase, size := range modelled {
 			// The second term lets go of phases too small to matter, which are mostly a plume that strayed.
 			if spread := phaseError * (size + typicalError*k.sum.modelled); size > 0 && k.sum.free > 0 {
-				m.addSum(k, func(r *reading) bool { return phaseOf(r) == phase }, 1/(noise[phase]+spread*spread), size, slope, add)
+				share := func(r *reading) float64 { return 1 - math.Abs(place[r.Row]-float64(phase)) }
+				m.addSum(k, share, 1/(noise[phase]+spread*spread), size, slope, add)
 			}
 		}
 	}
 }
 
-// addSum adds the weighted sum of some of a kind's readings as one more reading, but takes no more than most of it.
-func (m *Model) addSum(k *kind, counts func(*reading) bool, precision, most float64, slope []float64, add func(row []float64)) {
+// addSum adds the weighted sum of a share of each of a kind's readings as one more reading, but takes no more than most of it.
+func (m *Model) addSum(k *kind, share func(*reading) float64, precision, most float64, slope []float64, add func(row []float64)) {
 	n, s, measured := m.unknowns.Len(), k.sizes(), 0.0
 	row, weights := make([]float64, len(slope)), make([]float64, len(m.all))
 	for i := range k.readings {
-		if r := &k.readings[i]; counts(r) {
-			u := math.Sqrt(precision) * k.sum.weight(r, &s)
+		if r := &k.readings[i]; share(r) > 0 {
+			u := share(r) * math.Sqrt(precision) * k.sum.weight(r, &s)
 			weights[r.Row], measured = u*k.perUnit(), measured+u*(r.target-r.offset)
 			m.nuisance.addGain(row[n:], u, r)
 		}

@@ -107,6 +107,7 @@ func (c *Chain) decideWithDynamics(f, g *family, fNew, gNew dynamics, logOdds fl
 		return -(math.Pow((f.centre-f.expected)/f.expectedRange, 2) + math.Pow((g.centre-g.expected)/g.expectedRange, 2)) / 2
 	}
 	fOld, gOld, before := f.dynamics, g.dynamics, logCentres()
+	fNew.typical, gNew.typical = math.Exp(fNew.centre), math.Exp(gNew.centre)
 	f.dynamics, g.dynamics = fNew, gNew
 	if !c.decide(logOdds + logCentres() - before) {
 		f.dynamics, g.dynamics = fOld, gOld

@@ -40,6 +40,7 @@ type Chain struct {
 	edit       edit
 	scratch    scratch
 	sweeps     int
+	travelled  float64 // by the moves since it was cleared: squares, in deviations of the noise
 }
 
 // NewChain starts a chain from the plain steps of the reference, and a steady release between them.
@@ -81,12 +82,7 @@ func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 		f.refreshTerms()
 	}
 	// The reference tells where the readings are precise, but not yet where the release is absent.
-	c.Attend(model.Reference)
-	for _, f := range c.families {
-		for t, attention := range f.attention {
-			f.attention[t] = max(1, attention)
-		}
-	}
+	Attend([]*Chain{c}, model.Reference, true)
 	c.refreshSlope()
 	return c
 }
@@ -153,4 +149,11 @@ func (c *Chain) signal(f *family, t int) (sum float64) {
 		}
 	}
 	return sum
+}
+
+// store writes one step of a family to X.
+func (c *Chain) store(f *family, t int) {
+	for k, v := range c.amounts(f, t) {
+		c.X[f.members[k].Index(t)] = v
+	}
 }

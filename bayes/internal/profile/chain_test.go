@@ -74,6 +74,9 @@ func (r reader) chain(model Model, y []float64, seed uint64) *Chain {
 		f.expected, f.expectedRange = 0, 1
 		for t := range f.attention {
 			f.attention[t] = [...]float64{2 * precise, 0.5, 2 * precise}[t%3]
+			if f.rates[t] = [moveCount]float64{1, 0.2, 1, 0.3, 1, 1}; f.layers == 0 {
+				f.rates[t][movingHeights] = 0
+			}
 		}
 	}
 	return c

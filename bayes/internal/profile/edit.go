@@ -74,7 +74,8 @@ func (c *Chain) decide(logOdds float64) bool {
 		c.listChanges()
 	}
 	for a, j := range e.columns {
-		c.X[j] = e.values[a]
+		moved := e.change[a] * c.likelihood.strength[j]
+		c.X[j], c.travelled = e.values[a], c.travelled+moved*moved
 		if c.pending[j] += e.change[a]; math.Abs(c.pending[j])*c.likelihood.strength[j] > unnoticed {
 			dense.Axpy(c.slope, -c.pending[j], c.likelihood.curvature.Row(j))
 			c.pending[j] = 0

@@ -21,7 +21,9 @@ type family struct {
 	ratios    []ratio
 	shape     []float64 // of the first guess, by which each step is multiplied
 	steps     []state
-	attention []float64 // the share of sweeps that visit each step
+	attention []float64            // the signal-to-noise ratio near each step, which decides its rates
+	rates     [][moveCount]float64 // the tries of each move that each step gets in a sweep
+	yields    [moveCount]yield
 	terms     []float64 // log prior of each step given the one before
 	// expected and expectedRange are the mean and deviation of the prior on the centre of the levels.
 	expected, expectedRange float64
@@ -54,7 +56,7 @@ func Families(u retrodict.Unknowns) (families [][]retrodict.Series) {
 func newFamilies(model Model, strength []float64) (families []*family) {
 	steps := model.Unknowns.Steps()
 	for _, series := range Families(model.Unknowns) {
-		f := &family{steps: make([]state, steps), terms: make([]float64, steps), attention: slices.Repeat([]float64{1}, steps), layering: 2}
+		f := &family{steps: make([]state, steps), terms: make([]float64, steps), attention: slices.Repeat([]float64{1}, steps), rates: make([][moveCount]float64, steps), layering: 2}
 		join := func(s retrodict.Series, r ratio) {
 			if r.wander, r.place = 0.05, make([]float64, steps); r.layering == nil {
 				floats.AddConst(0.5, r.place)

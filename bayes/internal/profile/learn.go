@@ -2,6 +2,7 @@ package profile
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
 )
@@ -28,7 +29,9 @@ func (c *Chain) renewDynamics(sharing []*family) {
 		f.dynamics = lead.dynamics
 		f.refreshTerms()
 	}
-	if c.rng.IntN(len(sharing)*len(lead.steps)) < wholeSteps {
+	if len(sharing) == 1 && c.sweeps%2 == 0 && slices.Max(lead.attention) > precise {
+		c.redrawDrift(lead)
+	} else if c.rng.IntN(len(sharing)*len(lead.steps)) < wholeSteps {
 		c.stretchDrifts(sharing)
 	}
 }

@@ -59,6 +59,7 @@ type dynamics struct {
 	driftless         bool
 
 	// derived
+	typical                                                      float64 // e^centre
 	memory, driftSize, perSpread, perDrift                       float64
 	logStay, logStart, logStop, logJump, logDrift, logOn, logOff float64
 	logMost                                                      float64 // no term of the prior is larger
@@ -70,6 +71,7 @@ func (h *dynamics) derive() {
 	if h.driftless {
 		h.jump = 1 - 1e-9
 	}
+	h.typical = math.Exp(h.centre)
 	h.perSpread, h.perDrift = 1/h.spread, 1/(h.drift*h.spread)
 	h.memory, h.driftSize = math.Sqrt(1-h.drift*h.drift), h.drift*h.spread
 	fresh := -math.Log(h.signs*h.spread) - logSqrt2Pi

@@ -9,11 +9,11 @@ import (
 
 // scratch is the memory that moves work in.
 type scratch struct {
-	amounts  []float64
-	states   []state
-	groupOf  []int
-	refitted []int
-	groups   groups
+	amounts   []float64
+	states    []state
+	groupOf   []int
+	redrawing redrawing
+	groups    groups
 }
 
 const mostStretches = 8
@@ -23,12 +23,12 @@ func newScratch(n int, families []*family) scratch {
 	for _, f := range families {
 		members = max(members, len(f.members))
 	}
-	k := max(mostStretches, mostSmoothed, members)
+	k := max(mostStretches, mostSmoothed, min(len(families[0].steps), mostRedrawn), members)
 	return scratch{
-		make([]float64, members), make([]state, len(families[0].steps)), make([]int, members), make([]int, 2*mostRefitted+1),
+		make([]float64, members), make([]state, len(families[0].steps)), make([]int, members), redrawing{},
 		groups{
 			columns: make([]int, 0, n), ends: make([]int, 0, k), curvature: make([]float64, k*k), factor: make([]float64, k*k),
-			prior: make([]priorTerm, k), slope: make([]float64, k), mean: make([]float64, k), change: make([]float64, k), back: make([]float64, k),
+			perDiagonal: make([]float64, k), prior: make([]priorTerm, k), slope: make([]float64, k), mean: make([]float64, k), change: make([]float64, k), back: make([]float64, k),
 		},
 	}
 }
@@ -36,10 +36,10 @@ func newScratch(n int, families []*family) scratch {
 // groups proposes to multiply each of a few groups of unknowns by its own factor 1 + change. The likelihood is exactly
 // Gaussian in the changes, so the proposal follows it along any ridge; a weak prior stands in where it says nothing.
 type groups struct {
-	columns, ends             []int
-	curvature, factor         []float64
-	slope, mean, change, back []float64
-	prior                     []priorTerm // used by moves that follow the prior too
+	columns, ends                  []int
+	curvature, factor, perDiagonal []float64
+	slope, mean, change, back      []float64
+	prior                          []priorTerm // used by moves that follow the prior too
 }
 
 // priorTerm is the log prior's slope and curvature in one group's change, and its curvature with the group before.
@@ -151,24 +151,21 @@ func (c *Chain) propose(reach float64, setPrior func(shifts []float64)) (shifts 
 // fit factors the curvature, with the prior's and I/reach², as LLᵀ. It sets mean = L⁻¹·slope and returns the log determinant of L.
 // These matrices are mostly smaller than one block of package dense.
 func (g *groups) fit(k int, reach float64) (logDeterminant float64) {
-	determinant := 1.0
+	determinant, ridge := 1.0, 1/(reach*reach)
 	for a := range k {
 		row := g.factor[a*k:][:a+1]
 		copy(row, g.curvature[a*k:])
-		row[a] += 1/(reach*reach) + g.prior[a].curvature
-		if g.mean[a] = g.slope[a] + g.prior[a].slope; a > 0 {
+		diagonal, mean := row[a]+ridge+g.prior[a].curvature, g.slope[a]+g.prior[a].slope
+		if a > 0 {
 			row[a-1] += g.prior[a].withLast
 		}
 		for b := range a {
-			for i, v := range g.factor[b*k:][:b] {
-				row[b] -= row[i] * v
-			}
-			row[b] /= g.factor[b*k+b]
-			row[a] -= row[b] * row[b]
-			g.mean[a] -= row[b] * g.mean[b]
+			v := (row[b] - dot(g.factor[b*k:][:b], row)) * g.perDiagonal[b]
+			row[b], diagonal, mean = v, diagonal-v*v, mean-v*g.mean[b]
 		}
-		row[a] = math.Sqrt(row[a])
-		g.mean[a] /= row[a]
+		row[a] = math.Sqrt(diagonal)
+		g.perDiagonal[a] = 1 / row[a]
+		g.mean[a] = mean * g.perDiagonal[a]
 		if determinant *= row[a] * reach; determinant > 1e200 {
 			logDeterminant, determinant = logDeterminant+math.Log(determinant), 1
 		}

@@ -2,12 +2,8 @@ package profile
 
 import "math"
 
-const (
-	// precise is the signal-to-noise ratio from which a step can hardly move without many others.
-	precise = 10
-	// mostSmoothed is the longest stretch whose steps are redrawn together.
-	mostSmoothed = 48
-)
+// mostSmoothed is the longest stretch whose steps are redrawn together.
+const mostSmoothed = 48
 
 // redrawLevels redraws all levels of a long stretch around step t at once, from a Gaussian that follows both the likelihood
 // and the prior. Precise readings of a blurred profile leave only fast wiggles open, and no shorter move runs along those.

@@ -1,59 +1,55 @@
 package profile
 
-import (
-	"math"
-	"slices"
-
-	"github.com/retrodict/retrodict/internal/kernel/dense"
+// The moves that are made around one step.
+const (
+	repatterning = iota
+	redrawingLevels
+	regrowing
+	rescaling
+	exchanging
+	movingHeights
+	moveCount
 )
 
-// Attend makes sweeps visit less often the steps that, in the given estimate, add little to the readings.
-// That leaves the distribution as it is, and most of a long profile is such steps.
-func (c *Chain) Attend(estimate []float64) {
-	const leastAttention, reach = 0.1, 2
-	signals, strongest := dense.New(len(c.families), len(c.families[0].steps)), 0.0
-	for k, f := range c.families {
-		for t := range f.steps {
-			for _, member := range f.members {
-				j := member.Index(t)
-				signals.Row(k)[t] += math.Abs(estimate[j]) * c.likelihood.strength[j]
-			}
-			strongest = max(strongest, signals.At(k, t))
+func (c *Chain) move(kind, index, t int) {
+	switch f := c.families[index]; kind {
+	case repatterning:
+		c.repattern(f, t)
+	case redrawingLevels:
+		c.redrawLevels(f, t)
+	case regrowing:
+		c.regrow(f, t)
+	case rescaling:
+		if f.steps[t].on() {
+			c.rescaleStretches(f, t)
 		}
-	}
-	for k, f := range c.families {
-		for t := 0; strongest > 0 && t < len(f.steps); t++ {
-			nearby := slices.Max(signals.Row(k)[max(0, t-reach):min(len(f.steps), t+reach+1)])
-			f.attention[t] = max(leastAttention, nearby/min(1, strongest/2))
-		}
+	case exchanging:
+		c.exchange(index, t)
+	case movingHeights:
+		c.moveHeights(f, t)
 	}
 }
 
-// Sweep makes, for each step that it visits, about one move of each kind, and then renews the dynamics.
-// It returns X.
+// Sweep makes the moves of each step at their rates, and then renews the dynamics. It returns X.
 func (c *Chain) Sweep() []float64 {
 	if c.sweeps++; c.sweeps%64 == 0 {
 		c.refreshSlope()
 	}
 	for index, f := range c.families {
+		var due [moveCount]float64
+		for kind := range due {
+			due[kind] = c.rng.Float64()
+		}
 		for t := range f.steps {
-			if f.attention[t] < 1 && c.rng.Float64() > f.attention[t] {
-				continue
+			for kind, rate := range &f.rates[t] {
+				for due[kind] += rate; due[kind] >= 1; due[kind]-- {
+					c.travelled = 0
+					if c.move(kind, index, t); f.attention[t] > precise {
+						f.yields[kind].tries++
+						f.yields[kind].travelled += c.travelled
+					}
+				}
 			}
-			c.regrow(f, t)
-			if f.steps[t].on() && (t+c.sweeps)%3 == 0 { // each covers several steps
-				c.rescaleStretches(f, t)
-			}
-			if f.attention[t] > precise && (t+c.sweeps)%8 == 0 {
-				c.redrawLevels(f, t)
-			}
-			if turn := t + c.sweeps; turn%16 == 0 || f.attention[t] > precise && turn%2 == 0 {
-				c.refit(f, t)
-			}
-			if f.layers > 0 {
-				c.moveHeights(f, t)
-			}
-			c.exchange(index, t)
 		}
 		if len(c.families) > 1 {
 			c.moveBetweenFamilies(f)
