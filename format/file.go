@@ -128,6 +128,19 @@ func (f *File) Digest(ctx context.Context) func() (string, error) {
 	return wait
 }
 
+// Digest returns the SHA-256 of a file without interpreting it, or nothing for a pipe, which cannot be read again.
+func Digest(ctx context.Context, path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return "", nil
+	}
+	f := &File{Path: path}
+	defer f.Close()
+	if err := f.openBytes(); err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return f.Digest(ctx)()
+}
+
 // Variables lists the arrays in the file. The only array of a format without names has an empty one.
 func (f *File) Variables() []dataset.Variable { return f.content.Variables() }
 

@@ -47,7 +47,7 @@ type Chain struct {
 func NewChain(model Model, likelihood *Likelihood, rng *rand.Rand) *Chain {
 	fillSoftplus()
 	n := len(model.Reference)
-	c := &Chain{X: make([]float64, n), Trust: 1, rng: rng, slope: make([]float64, n), pending: make([]float64, n), likelihood: likelihood}
+	c := &Chain{X: apart[float64](n), Trust: 1, rng: rng, slope: apart[float64](n), pending: apart[float64](n), likelihood: likelihood}
 	c.families, c.guessed = newFamilies(model, likelihood.strength), floats.Norm(model.Guess, 1) > 0
 	c.edit, c.scratch = newEdit(n, len(c.families)*model.Unknowns.Steps()), newScratch(n, c.families)
 	for k, f := range c.families {
@@ -157,3 +157,6 @@ func (c *Chain) store(f *family, t int) {
 		c.X[f.members[k].Index(t)] = v
 	}
 }
+
+// apart leaves a cache line free after the values, so that chains on different cores do not write to the same one.
+func apart[T any](count int) []T { return make([]T, count+8)[:count:count] }

@@ -37,8 +37,8 @@ type savedTerm struct {
 
 func newEdit(n, steps int) edit {
 	return edit{
-		saved: make([]savedStep, 0, steps), terms: make([]savedTerm, 0, 2*steps), places: make([]float64, 0, n),
-		columns: make([]int, 0, n), values: make([]float64, 0, n), change: make([]float64, 0, n), spread: make([]float64, n),
+		saved: apart[savedStep](steps)[:0], terms: apart[savedTerm](2*steps)[:0], places: apart[float64](n)[:0],
+		columns: apart[int](n)[:0], values: apart[float64](n)[:0], change: apart[float64](n)[:0], spread: apart[float64](n),
 	}
 }
 

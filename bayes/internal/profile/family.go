@@ -56,7 +56,7 @@ func Families(u retrodict.Unknowns) (families [][]retrodict.Series) {
 func newFamilies(model Model, strength []float64) (families []*family) {
 	steps := model.Unknowns.Steps()
 	for _, series := range Families(model.Unknowns) {
-		f := &family{steps: make([]state, steps), terms: make([]float64, steps), attention: slices.Repeat([]float64{1}, steps), rates: make([][moveCount]float64, steps), layering: 2}
+		f := &family{steps: apart[state](steps), terms: apart[float64](steps), attention: slices.Repeat([]float64{1}, steps), rates: make([][moveCount]float64, steps), layering: 2}
 		join := func(s retrodict.Series, r ratio) {
 			if r.wander, r.place = 0.05, make([]float64, steps); r.layering == nil {
 				floats.AddConst(0.5, r.place)

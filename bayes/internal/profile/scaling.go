@@ -25,10 +25,10 @@ func newScratch(n int, families []*family) scratch {
 	}
 	k := max(mostStretches, mostSmoothed, min(len(families[0].steps), mostRedrawn), members)
 	return scratch{
-		make([]float64, members), make([]state, len(families[0].steps)), make([]int, members), redrawing{},
+		apart[float64](members), apart[state](len(families[0].steps)), apart[int](members), redrawing{},
 		groups{
-			columns: make([]int, 0, n), ends: make([]int, 0, k), curvature: make([]float64, k*k), factor: make([]float64, k*k),
-			perDiagonal: make([]float64, k), prior: make([]priorTerm, k), slope: make([]float64, k), mean: make([]float64, k), change: make([]float64, k), back: make([]float64, k),
+			columns: apart[int](n)[:0], ends: apart[int](k)[:0], curvature: apart[float64](k*k), factor: apart[float64](k*k),
+			perDiagonal: apart[float64](k), prior: apart[priorTerm](k), slope: apart[float64](k), mean: apart[float64](k), change: apart[float64](k), back: apart[float64](k),
 		},
 	}
 }

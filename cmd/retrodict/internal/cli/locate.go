@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -15,6 +14,7 @@ import (
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/dataset"
 	"github.com/retrodict/retrodict/format"
+	"github.com/retrodict/retrodict/internal/parallel"
 	"github.com/retrodict/retrodict/locate"
 	"github.com/retrodict/retrodict/problemfile"
 	"github.com/retrodict/retrodict/report"
@@ -210,30 +210,19 @@ func (l *locateCommand) provenance(ctx context.Context) (p report.Provenance, er
 	p = report.Provenance{Version: version(), Settings: problemfile.Given(l.keys, "level"), Seed: l.options.Seed}
 	add := func(role string, specs ...string) {
 		for _, spec := range specs {
-			if input := (dataset.Input{Role: role}); spec != "" && err == nil {
+			if input := (dataset.Input{Role: role}); spec != "" {
 				input.Path, input.Name = format.Split(spec)
-				input.SHA256, err = digestOf(ctx, input.Path)
 				p.Inputs = append(p.Inputs, input)
 			}
 		}
 	}
 	add("measurements", l.at)
 	add("sites", l.sites)
-	if add("fields", l.fields...); err == nil && l.out != "" {
+	add("fields", l.fields...)
+	failures := make([]error, len(p.Inputs))
+	parallel.For(len(p.Inputs), func(_, k int) { p.Inputs[k].SHA256, failures[k] = format.Digest(ctx, p.Inputs[k].Path) })
+	if err = cmp.Or(failures...); err == nil && l.out != "" {
 		p.ProblemFile, err = problemfile.Text(l.keys, l.out, "seed")
 	}
 	return p, err
-}
-
-// digestOf returns a file's SHA-256, or nothing for a pipe, which cannot be read again.
-func digestOf(ctx context.Context, path string) (string, error) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return "", nil
-	}
-	file, err := format.Open(ctx, path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	return file.Digest(ctx)()
 }
