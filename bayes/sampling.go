@@ -70,11 +70,13 @@ func (s *sampling) run(ctx context.Context, count, limit int, settings retrodict
 		return false, err
 	}
 	for thin := 2; ; thin *= 2 {
-		s.rhat = s.disagreement()
-		converged = s.rhat <= 1+cmp.Or(settings.Tolerance, defaultDisagreement)
+		var strict float64
+		s.rhat, strict = s.disagreement()
+		allowed := 1 + cmp.Or(settings.Tolerance, defaultDisagreement)
+		converged = s.rhat <= allowed
 		settings.Report(1 - 1/float64(thin))
 		fresh := min(count/2, (limit-s.sweeps)/thin)
-		if (converged && !settings.FixedIterations) || fresh <= 0 {
+		if (strict <= allowed && !settings.FixedIterations) || fresh <= 0 {
 			break
 		}
 		for c := range s.chains {
@@ -94,11 +96,12 @@ func (s *sampling) run(ctx context.Context, count, limit int, settings retrodict
 
 // disagreement returns the largest split R̂ over the species' totals and profiles. A profile's pools the variances of its steps,
 // and counts half, since single steps are far less sure than totals anyway.
-func (s *sampling) disagreement() float64 {
+// The strict form also asks for precise totals, which is worth more sweeps but is no condition of convergence.
+func (s *sampling) disagreement() (rhat, strict float64) {
 	if s.draws.RawMatrix().Rows < 4*len(s.chains) {
-		return math.Inf(1)
+		return math.Inf(1), math.Inf(1)
 	}
-	worst, column := 0.0, make([]float64, s.draws.RawMatrix().Rows)
+	worst, roughest, column := 0.0, 0.0, make([]float64, s.draws.RawMatrix().Rows)
 	for species := range s.unknowns.Species() {
 		var between, within float64
 		total := make([]float64, s.draws.RawMatrix().Rows)
@@ -113,13 +116,13 @@ func (s *sampling) disagreement() float64 {
 		// default tolerance, a standard error of 1.4% of it, or of a twenty-fifth of its deviation.
 		b, w := s.variances(clipTails(total))
 		if b > 0 {
-			worst = max(worst, b/min(w, max(math.Pow(stat.Mean(total, nil), 2)/64, w/8)))
+			worst, roughest = max(worst, b/w), max(roughest, b/max(math.Pow(stat.Mean(total, nil), 2)/64, w/8))
 		}
 		if between > 0 {
 			worst = max(worst, between/within/2)
 		}
 	}
-	return math.Sqrt(1 + worst)
+	return math.Sqrt(1 + worst), math.Sqrt(1 + max(worst, roughest))
 }
 
 // variances returns the variance between the halves of all chains, and that within them.

@@ -1,6 +1,9 @@
 package profile
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // The cost of a move grows with the square of its length, so profiles of more than wholeSteps are moved whole less often.
 const wholeSteps = 48
@@ -18,7 +21,7 @@ func (c *Chain) moveBetweenFamilies(f *family) {
 	steps := len(f.steps)
 	if c.rng.IntN(steps) < wholeSteps {
 		c.swap(f, other(), 0, steps)
-		c.rescaleFamilies(f, other(), 0, steps)
+		c.rescaleFamilies(c.company(f, other()), 0, steps)
 	}
 	for t := c.rng.IntN(4); t < steps; t += 4 {
 		g := other()
@@ -30,7 +33,7 @@ func (c *Chain) moveBetweenFamilies(f *family) {
 		if from, to := max(0, from), min(steps, from+length); c.rng.Uint64()&1 == 0 {
 			c.swap(f, g, from, to)
 		} else {
-			c.rescaleFamilies(f, g, from, to)
+			c.rescaleFamilies(c.company(f, g), from, to)
 		}
 	}
 }
@@ -71,45 +74,64 @@ func (c *Chain) swap(f, g *family, from, to int) {
 		c.decide(0)
 		return
 	}
-	fNew, gNew := g.dynamics, f.dynamics
-	fNew.centre, gNew.centre = fNew.centre-shift, gNew.centre+shift
-	c.decideWithDynamics(f, g, fNew, gNew, 0)
+	next := [2]dynamics{g.dynamics, f.dynamics}
+	next[0].centre, next[1].centre = next[0].centre-shift, next[1].centre+shift
+	c.decideWithDynamics([]*family{f, g}, next[:], 0)
 }
 
-// rescaleFamilies rescales steps [from, to) of two families together. Whole profiles take centres of their own along.
-func (c *Chain) rescaleFamilies(f, g *family, from, to int) {
+// mostCompany is the number of families that one move rescales. One of them may stand in for two others together.
+const mostCompany = 5
+
+// company returns two families, and half of the time a few more, in scratch memory.
+func (c *Chain) company(f, g *family) []*family {
+	company := append(c.scratch.company[:0], f, g)
+	for tries := (mostCompany - 2) * c.rng.IntN(2); tries > 0; tries-- {
+		if more := c.families[c.rng.IntN(len(c.families))]; !slices.Contains(company, more) {
+			company = append(company, more)
+		}
+	}
+	return company
+}
+
+// rescaleFamilies rescales steps [from, to) of some families together. Whole profiles take centres of their own along.
+func (c *Chain) rescaleFamilies(families []*family, from, to int) {
 	groups := &c.scratch.groups
 	groups.reset()
-	for _, family := range [2]*family{f, g} {
-		c.add(family, family.members, from, to)
+	for _, f := range families {
+		c.add(f, f.members, from, to)
 		groups.closeGroup()
 	}
 	shifts, logOdds, ok := c.propose(0.4, nil)
 	if !ok {
 		return
 	}
-	for k, family := range [2]*family{f, g} {
-		c.open(family, from, to)
-		scale(family.steps[from:to], math.Exp(shifts[k]), shifts[k])
+	for k, f := range families {
+		c.open(f, from, to)
+		scale(f.steps[from:to], math.Exp(shifts[k]), shifts[k])
 	}
-	if to-from < len(f.steps) || c.guessed {
+	if to-from < len(families[0].steps) || c.guessed {
 		c.decide(logOdds)
 		return
 	}
-	fNew, gNew := f.dynamics, g.dynamics
-	fNew.centre, gNew.centre = f.centre+shifts[0], g.centre+shifts[1]
-	c.decideWithDynamics(f, g, fNew, gNew, logOdds)
+	var next [mostCompany]dynamics
+	for k, f := range families {
+		next[k] = f.dynamics
+		next[k].centre += shifts[k]
+	}
+	c.decideWithDynamics(families, next[:], logOdds)
 }
 
-// decideWithDynamics is decide for an edit of two whole profiles that also replaces their dynamics.
-func (c *Chain) decideWithDynamics(f, g *family, fNew, gNew dynamics, logOdds float64) {
-	logCentres := func() float64 {
-		return -(math.Pow((f.centre-f.expected)/f.expectedRange, 2) + math.Pow((g.centre-g.expected)/g.expectedRange, 2)) / 2
+// decideWithDynamics is decide for an edit of whole profiles that also replaces their dynamics, by some that differ in the centre alone
+// from ones that were derived.
+func (c *Chain) decideWithDynamics(families []*family, next []dynamics, logOdds float64) {
+	for k, f := range families {
+		before, after := (f.centre-f.expected)/f.expectedRange, (next[k].centre-f.expected)/f.expectedRange
+		logOdds, next[k].typical = logOdds+(before*before-after*after)/2, math.Exp(next[k].centre)
+		f.dynamics, next[k] = next[k], f.dynamics
 	}
-	fOld, gOld, before := f.dynamics, g.dynamics, logCentres()
-	fNew.typical, gNew.typical = math.Exp(fNew.centre), math.Exp(gNew.centre)
-	f.dynamics, g.dynamics = fNew, gNew
-	if !c.decide(logOdds + logCentres() - before) {
-		f.dynamics, g.dynamics = fOld, gOld
+	if !c.decide(logOdds) {
+		for k, f := range families {
+			f.dynamics = next[k]
+		}
 	}
 }

@@ -37,7 +37,7 @@ type savedTerm struct {
 
 func newEdit(n, steps int) edit {
 	return edit{
-		saved: apart[savedStep](steps)[:0], terms: apart[savedTerm](2*steps)[:0], places: apart[float64](n)[:0],
+		saved: apart[savedStep](steps)[:0], terms: apart[savedTerm](2 * steps)[:0], places: apart[float64](n)[:0],
 		columns: apart[int](n)[:0], values: apart[float64](n)[:0], change: apart[float64](n)[:0], spread: apart[float64](n),
 	}
 }

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -13,6 +14,39 @@ type tally struct {
 	// Sums of levels, less the centre: over fresh steps, and over drifts from a to b.
 	fresh, freshSum, freshSquares float64
 	a, b, aa, ab, bb              float64
+}
+
+// redrawFromPrior proposes a whole profile and its dynamics from the prior. Where the readings show nothing of a family,
+// the two would otherwise hold each other in place.
+func (c *Chain) redrawFromPrior(f *family) {
+	old := f.dynamics
+	c.open(f, 0, len(f.steps))
+	f.drawFromPrior(c.rng)
+	logOdds := 0.0
+	for t, term := range f.terms {
+		logOdds += term - f.logFrom(t-1, t)
+	}
+	if !c.decide(logOdds) {
+		f.dynamics = old
+	}
+}
+
+func (f *family) drawFromPrior(rng *rand.Rand) {
+	logUniform := func(low, high float64) float64 { return low * math.Pow(high/low, rng.Float64()) }
+	f.start, f.stop, f.jump = drawChance(rng, f.expectedStarts, 0), drawChance(rng, 0, 0), drawChance(rng, 0, 0)
+	f.centre, f.spread, f.drift = f.expected+f.expectedRange*rng.NormFloat64(), logUniform(leastSpread, mostSpread), logUniform(leastDrift, mostDrift)
+	f.derive()
+	if f.steps[0] = (state{}); rng.Float64() < f.start/(f.start+f.stop) {
+		f.steps[0] = f.drawFresh(rng)
+	}
+	for t := 1; t < len(f.steps); t++ {
+		f.steps[t] = f.drawNext(rng, f.steps[t-1])
+	}
+}
+
+// drawChance draws the chance of a change, given how many steps had one and how many had not.
+func drawChance(rng *rand.Rand, changes, others float64) float64 {
+	return min(max(distuv.Beta{Alpha: changePrior + changes, Beta: calmSteps + others, Src: rng}.Rand(), 1e-9), 1-1e-9)
 }
 
 // renewDynamics draws which steps drifted, and then the dynamics given that, for families that share them.
@@ -70,15 +104,12 @@ func (c *Chain) count(n *tally, f *family) {
 }
 
 func (c *Chain) renewChances(f *family, n tally) {
-	chance := func(changes, others float64) float64 {
-		return min(max(distuv.Beta{Alpha: changePrior + changes, Beta: calmSteps + others, Src: c.rng}.Rand(), 1e-9), 1-1e-9)
-	}
-	f.jump = chance(n.jumps, n.drifts)
+	f.jump = drawChance(c.rng, n.jumps, n.drifts)
 	// The first step depends on both other chances, so their conjugate draw is a proposal.
 	first := func(start, stop float64) float64 {
 		return math.Pow(start/(start+stop), n.beginOn) * math.Pow(stop/(start+stop), n.beginOff)
 	}
-	start, stop := chance(n.starts+f.expectedStarts, n.stays), chance(n.stops, n.jumps+n.drifts)
+	start, stop := drawChance(c.rng, n.starts+f.expectedStarts, n.stays), drawChance(c.rng, n.stops, n.jumps+n.drifts)
 	if c.rng.Float64()*first(f.start, f.stop) < first(start, stop) {
 		f.start, f.stop = start, stop
 	}

@@ -13,6 +13,7 @@ type scratch struct {
 	states    []state
 	groupOf   []int
 	redrawing redrawing
+	company   [mostCompany]*family
 	groups    groups
 }
 
@@ -25,9 +26,9 @@ func newScratch(n int, families []*family) scratch {
 	}
 	k := max(mostStretches, mostSmoothed, min(len(families[0].steps), mostRedrawn), members)
 	return scratch{
-		apart[float64](members), apart[state](len(families[0].steps)), apart[int](members), redrawing{},
+		apart[float64](members), apart[state](len(families[0].steps)), apart[int](members), redrawing{}, [mostCompany]*family{},
 		groups{
-			columns: apart[int](n)[:0], ends: apart[int](k)[:0], curvature: apart[float64](k*k), factor: apart[float64](k*k),
+			columns: apart[int](n)[:0], ends: apart[int](k)[:0], curvature: apart[float64](k * k), factor: apart[float64](k * k),
 			perDiagonal: apart[float64](k), prior: apart[priorTerm](k), slope: apart[float64](k), mean: apart[float64](k), change: apart[float64](k), back: apart[float64](k),
 		},
 	}

@@ -1,5 +1,7 @@
 package profile
 
+import "slices"
+
 // The moves that are made around one step.
 const (
 	repatterning = iota
@@ -56,6 +58,9 @@ func (c *Chain) Sweep() []float64 {
 		}
 		if len(f.ratios) > 0 {
 			c.moveRatios(f)
+		}
+		if !c.guessed && (len(c.families) > 1 || slices.Max(f.attention) <= precise) {
+			c.redrawFromPrior(f)
 		}
 		if !c.guessed {
 			c.renewDynamics(c.families[index : index+1])
