@@ -68,7 +68,7 @@ func Locate(ctx context.Context, fields *transport.Fields, options *Options) (*R
 	var correlation []float64
 	parallel.For(2, func(_, task int) {
 		if task == 0 {
-			result = m.summarise(ctx, found, &o)
+			result = m.summarise(found, &o)
 		} else {
 			correlation = m.correlation(ctx)
 		}

@@ -2,7 +2,6 @@ package locate
 
 import (
 	"cmp"
-	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -84,7 +83,7 @@ func total(draws [][]emission, level float64) release.Interval {
 	return interval(sums, level)
 }
 
-func (m *model) summarise(ctx context.Context, found *explanation, o *Options) *Result {
+func (m *model) summarise(found *explanation, o *Options) *Result {
 	r := &Result{Grid: m.Grid, Level: o.Level, Species: m.readings.Species, Readings: m.given,
 		SharedError: m.readings.SharedError(), WindError: m.windError, OneOverNone: found.overNone, TwoOverOne: found.twoOverOne}
 	draws := m.draws(found.particles, found.sources, o.Seed)
@@ -100,7 +99,7 @@ func (m *model) summarise(ctx context.Context, found *explanation, o *Options) *
 		for i := range found.particles {
 			s.LayerProbability[found.particles[i].sources[k].layer] += 1 / float64(len(points))
 		}
-		m.describeRelease(ctx, &s, draws[k], o.Level)
+		m.describeRelease(&s, draws[k], o.Level)
 		r.Sources = append(r.Sources, s)
 	}
 	slices.SortStableFunc(r.Sources, func(a, b Source) int { return cmp.Compare(b.Total.Estimate, a.Total.Estimate) })
@@ -111,7 +110,7 @@ func (m *model) summarise(ctx context.Context, found *explanation, o *Options) *
 		for i := range draws[0] {
 			draws[0][i] = append(draws[0][i], draws[1][i]...)
 		}
-		m.describeRelease(ctx, &r.Source, draws[0], o.Level)
+		m.describeRelease(&r.Source, draws[0], o.Level)
 		r.Repeated = max(r.Sources[0].Repeated, r.Sources[1].Repeated)
 	}
 	m.describeFit(r, found)
@@ -119,7 +118,7 @@ func (m *model) summarise(ctx context.Context, found *explanation, o *Options) *
 }
 
 // describeRelease sets a source's amounts and times.
-func (m *model) describeRelease(ctx context.Context, s *Source, draws [][]emission, level float64) {
+func (m *model) describeRelease(s *Source, draws [][]emission, level float64) {
 	if s.Total = total(draws, level); m.Steps == nil {
 		return
 	}
@@ -139,8 +138,16 @@ func (m *model) describeRelease(ctx context.Context, s *Source, draws [][]emissi
 	s.Start, s.End, s.Repeated = m.moment(interval(starts, level)), m.moment(interval(ends, level)), float64(repeats)/float64(len(draws))
 	s.PartlyUnseen = float64(cuts) / float64(len(draws))
 	s.Profile = make([]release.Interval, len(m.Steps))
-	amounts := starts
-	for step := 0; step < len(s.Profile) && ctx.Err() == nil; step++ {
+	// A step is like the one before, unless an emission begins or ends in either.
+	amounts, differs := starts, map[int]bool{0: true}
+	for _, e := range slices.Concat(draws...) {
+		differs[int(e.from)], differs[int(e.from)+1], differs[int(e.to)], differs[int(e.to)+1] = true, true, true, true
+	}
+	for step := range s.Profile {
+		if !differs[step] {
+			s.Profile[step] = s.Profile[step-1]
+			continue
+		}
 		clear(amounts)
 		for i, draw := range draws {
 			for _, e := range draw {
