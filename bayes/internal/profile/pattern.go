@@ -113,8 +113,8 @@ func (c *Chain) redrawDrift(f *family) {
 			count++
 		}
 	}
-	// The cost grows with the cube of the count.
-	if count == 0 || count > mostRedrawn || c.rng.IntN(count*count) >= wholeSteps*wholeSteps {
+	// Long profiles are redrawn less often, since the cost grows with the cube of the count.
+	if count == 0 || count > mostRedrawn || c.rng.IntN(count) >= wholeSteps {
 		return
 	}
 	old, next := f.dynamics, f.dynamics
