@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"golang.org/x/sys/cpu"
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/retrodict/retrodict"
@@ -99,12 +98,10 @@ const keptDraws = 1000 / chainCount
 // the prior on x can never be the reason for doubting a reading.
 type errorChain struct {
 	*profile.Chain
-	source rand.PCG
+	source *rand.PCG
 	rng    *rand.Rand
 	// logVariance is an autoregression with the deviation spread. warmth multiplies the variance while the chain is annealed.
 	logVariance, spread, warmth float64
-	// Chains on different cores must not write to one cache line.
-	_ cpu.CacheLinePad
 }
 
 func (c *errorChain) Sweep() []float64 {
@@ -174,8 +171,8 @@ func (r *autoRun) anneal(ctx context.Context, seed uint64) error {
 	const thawed, cooling = 5, 3
 	spread := r.errors.Uncertainty()
 	for k := range chainCount {
-		c := &errorChain{source: *rand.NewPCG(seed, uint64(k+1)), spread: spread}
-		c.rng = rand.New(&c.source)
+		c := &errorChain{source: newSource(seed, uint64(k+1)), spread: spread}
+		c.rng = rand.New(c.source)
 		c.Chain = profile.NewChain(r.model, r.likelihood, c.rng)
 		r.profiles, r.chains = append(r.profiles, c), append(r.chains, c)
 	}

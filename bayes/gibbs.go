@@ -57,7 +57,7 @@ func (g Gibbs) Estimate(ctx context.Context, p *retrodict.Problem, settings retr
 		s.weights[j] = math.Sqrt(problem.diagonal[j])
 	}
 	for c := range chainCount {
-		s.chains = append(s.chains, newGibbsChain(problem.fork(), prior, rand.New(rand.NewPCG(settings.Seed, uint64(c)))))
+		s.chains = append(s.chains, newGibbsChain(problem.fork(), prior, rand.New(newSource(settings.Seed, uint64(c)))))
 	}
 	if _, err := s.take(ctx, min(gibbsWarmUp, cmp.Or(settings.MaxIterations, gibbsLimit)/3)); err != nil {
 		return nil, err

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
+	"golang.org/x/sys/cpu"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
@@ -19,6 +21,15 @@ import (
 type chain interface {
 	// Sweep moves on and returns the new draw, which is valid until the next call.
 	Sweep() []float64
+}
+
+// newSource gives a chain's random numbers a cache line of their own, since chains run on different cores.
+func newSource(seed, stream uint64) *rand.PCG {
+	padded := &struct {
+		rand.PCG
+		_ cpu.CacheLinePad
+	}{PCG: *rand.NewPCG(seed, stream)}
+	return &padded.PCG
 }
 
 const (
