@@ -160,7 +160,8 @@ func (l Location) facts() page.Table {
 	}
 	table := page.Table{Rows: [][]string{
 		{"Readings", fmt.Sprintf("%d, with %s", len(l.Detected), english.Count(detections, "detection"))},
-		{"Errors", fmt.Sprintf("Nearby readings share %.0f%% of their variance. The map allows for trajectories that are off by %.3g%% of their length", 100*l.SharedError, 100*l.WindError)},
+		{"Errors", fmt.Sprintf("Nearby readings share %.0f%% of their variance", 100*l.SharedError)},
+		{"Winds", fmt.Sprintf("The map allows for trajectories that are off by %.3g%% of their length", 100*l.WindError)},
 		{"Grid", joined(", ", fmt.Sprintf("%d × %d cells", len(l.X), len(l.Y)), english.Count(l.Layers(), "layer"), l.period())},
 	}}
 	if t := l.Truth; t != nil {
