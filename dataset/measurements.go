@@ -3,6 +3,7 @@ package dataset
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -49,6 +50,11 @@ type Kind struct {
 	Medium  string
 	Species string
 	Unit    string
+}
+
+// Label returns the words that the kind has, such as "air I-131 Bq/m3".
+func (k Kind) Label() string {
+	return strings.Join(strings.Fields(k.Medium+" "+k.Species+" "+k.Unit), " ")
 }
 
 // The usual media.

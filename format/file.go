@@ -134,7 +134,7 @@ func Digest(ctx context.Context, path string) (string, error) {
 		return "", nil
 	}
 	f := &File{Path: path}
-	defer f.Close()
+	defer func() { f.handle.Close() }() // File.Close would leave it to a digest that may still be running
 	if err := f.openBytes(); err != nil {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}

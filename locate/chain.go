@@ -43,9 +43,8 @@ type chain struct {
 	total, trialTotal   []float32
 	fit, trialFit       *quasi.Fit
 	// knownSignal is that of the known source, or zeros.
-	knownSignal  []float32
-	tracer       tracer
-	stationGains []float64
+	knownSignal []float32
+	tracer      tracer
 }
 
 // shaped is a signal with its sum.
@@ -75,7 +74,7 @@ func (c *chain) trace(dst *shaped, s *source, weather blend) bool {
 	if vec.Dot(dst.signal, c.detected) < negligible {
 		return false
 	}
-	s.logReach, dst.sum = math.Log(reach)-c.logUnit, c.tracer.pointShape(dst.signal, reach, s)
+	s.logReach, dst.sum = math.Log(reach)-c.logUnit, c.tracer.pointShape(dst.signal, reach)
 	return true
 }
 

@@ -180,8 +180,7 @@ func (c *chain) moveBaselines() {
 	for station := range baselines {
 		baselines[station] += c.scale(3) * (a.baselines[station] - b.baselines[station])
 	}
-	gains := append(c.stationGains[:0], make([]float64, len(baselines))...)
-	c.stationGains = gains
+	gains := make([]float64, len(baselines))
 	c.trialFit.Set(c.errors, baselines)
 	c.trialFit.LogLikelihood(c.total)
 	c.trialFit.AddByBaseline(gains, 1)

@@ -5,8 +5,9 @@ import "math"
 // A tracer works out the modelled readings of sources, for one goroutine.
 type tracer struct {
 	*sensitivities
-	// around holds the signals of the four cells around a point.
-	around [4][]float32
+	// around holds the signals of the four cells around the last source, and weights their bilinear weights.
+	around  [4][]float32
+	weights [4]float32
 }
 
 func (m *model) newTracer() tracer {
@@ -23,6 +24,7 @@ func (t *tracer) unitSignal(dst []float32, from *source, weather blend) float64 
 		clear(signal)
 	}
 	cells, w := t.corners(from.point)
+	t.weights = w
 	shares := from.shares()
 	for k, p := range from.pulses[:from.count] {
 		start, end := p.within(t.StepCount())
@@ -40,8 +42,8 @@ func (t *tracer) unitSignal(dst []float32, from *source, weather blend) float64 
 //
 // The bilinear mean of four plumes is wider than any of them. Their geometric mean is one plume between them, and for normal
 // plumes the very one. The mean of eighth roots is nearly that, and keeps something of a reading that only some of them reach.
-func (t *tracer) pointShape(signal []float32, sum float64, from *source) float64 {
-	_, w := t.corners(from.point)
+func (t *tracer) pointShape(signal []float32, sum float64) float64 {
+	w := t.weights
 	scale := float32(1 / math.Sqrt(math.Sqrt(math.Sqrt(sum)))) // keeps the powers under 1
 	return powerMean(signal, t.around[0], t.around[1], t.around[2], t.around[3], scale*w[0], scale*w[1], scale*w[2], scale*w[3])
 }

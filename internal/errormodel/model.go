@@ -5,7 +5,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -258,7 +257,7 @@ func (m *Model) Describe() map[string]float64 {
 	for number := range m.kinds {
 		k, suffix := &m.kinds[number], ""
 		if len(m.kinds) > 1 {
-			suffix = " " + cmp.Or(strings.Join(strings.Fields(k.Medium+" "+k.Species+" "+k.Unit), " "), "other")
+			suffix = " " + cmp.Or(k.Label(), "other")
 			learned["bias"+suffix] = k.gain
 		}
 		s := k.sizes()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/retrodict/retrodict"
 	"github.com/retrodict/retrodict/internal/kernel/dense"
@@ -66,7 +65,7 @@ func newErrorModel(p *retrodict.Problem) *errorModel {
 	}
 	for k := range e.kinds {
 		if e.kinds[k].measure(e.value, e.sigma, p.Background); len(kinds) > 1 {
-			e.kinds[k].suffix = " " + cmp.Or(strings.Join(strings.Fields(kinds[k].Medium+" "+kinds[k].Species+" "+kinds[k].Unit), " "), "other")
+			e.kinds[k].suffix = " " + cmp.Or(kinds[k].Label(), "other")
 		}
 	}
 	e.shared = newSharedErrors(d, kindOf, e.side)

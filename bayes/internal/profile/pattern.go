@@ -174,10 +174,7 @@ func (c *Chain) redraw(f *family, from int, dynamics *dynamics) (logOdds float64
 	}
 	logOdds += g.fitPattern(&f.dynamics, r.free, old, next)
 	for a := range count {
-		z := -g.mean[a]
-		for b := a; b < count; b++ {
-			z += g.factor[b*count+a] * values[b]
-		}
+		z := g.standardised(values, a)
 		logOdds -= z * z / 2
 	}
 	c.open(f, from, from+len(old)-2)

@@ -140,10 +140,7 @@ func (c *Chain) propose(reach float64, setPrior func(shifts []float64)) (shifts 
 	}
 	logOdds += g.fit(k, reach) - height
 	for a := range k {
-		z := -g.mean[a]
-		for b := a; b < k; b++ {
-			z += g.factor[b*k+a] * back[b]
-		}
+		z := g.standardised(back, a)
 		logOdds -= z*z/2 + 2*change[a]
 	}
 	return change, logOdds, true
@@ -172,6 +169,15 @@ func (g *groups) fit(k int, reach float64) (logDeterminant float64) {
 		}
 	}
 	return logDeterminant + math.Log(determinant)
+}
+
+// standardised returns entry a of the standard normal vector that gives x under the last fit.
+func (g *groups) standardised(x []float64, a int) float64 {
+	z := -g.mean[a]
+	for b := a; b < len(x); b++ {
+		z += g.factor[b*len(x)+a] * x[b]
+	}
+	return z
 }
 
 // rescaleStretches rescales a few neighbouring stretches around step t together.

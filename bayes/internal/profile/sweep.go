@@ -59,10 +59,10 @@ func (c *Chain) Sweep() []float64 {
 		if len(f.ratios) > 0 {
 			c.moveRatios(f)
 		}
-		if !c.guessed && (len(c.families) > 1 || slices.Max(f.attention) <= precise) {
-			c.redrawFromPrior(f)
-		}
 		if !c.guessed {
+			if len(c.families) > 1 || slices.Max(f.attention) <= precise {
+				c.redrawFromPrior(f)
+			}
 			c.renewDynamics(c.families[index : index+1])
 		}
 	}

@@ -68,7 +68,7 @@ func (n *inspection) addTable(ctx context.Context, file *format.File, name strin
 			counts[k]++
 		}
 		for k, kind := range kinds {
-			n.addFact(part("kind"), "%s: %s", strings.Join(strings.Fields(kind.Medium+" "+kind.Species+" "+kind.Unit), " "), english.Count(counts[k], "reading"))
+			n.addFact(part("kind"), "%s: %s", kind.Label(), english.Count(counts[k], "reading"))
 		}
 	}
 	for _, warning := range labels.Warnings {
